@@ -6,6 +6,7 @@ shuffled, labels and all. It must give the same numbers, or refuse because of th
 labels. To add a model, add a line to CASES whose key starts with its public name.
 """
 
+import copy
 import pickle
 import re
 
@@ -62,6 +63,9 @@ TABLE = {"go": {"rain": 8, "dry": 0}, "stay": {"rain": 1, "dry": 2}}
 ACTIONS = pd.Series(["go", "stay", "go", "stay"], GROUPS)
 OUTCOMES = pd.Series(["rain", "rain", "dry", "dry"], GROUPS)
 COINS = {group: bl.KnownCoin(chance) for group, chance in CHANCE.items()}
+RATES = [bl.fit_rates(HITS, trials).posterior for trials in (TRIALS, 40)]
+UNKNOWN = bl.UnknownNoiseRegression(1, 2, 1)
+CURVE = bl.GaussianProcess(bl.Matern(), 0.1)
 
 
 def line(prior_precision=1.0, **settings):
@@ -85,7 +89,7 @@ def regression(s, prior):
         *predictions(s, again),
         prior.log_evidence(s.table(X), s.rows(Y)),
         posterior.log_evidence(s.table(X), s.rows(Y)),
-        posterior.latent(s.columns(NEW)).mean(),
+        posterior.latent(s.columns(NEW)).cdf(s.rows(NEW.a)),
     )
 
 
@@ -129,6 +133,29 @@ def asked_of_groups(s, groups, density, values):
         groups.isf(q=s.rows(CHANCE)),
         *groups.interval(s.rows(CHANCE)),
     )
+
+
+def asked_of_rows(s, model, density="pdf", values=Y):
+    """Score a prediction for labelled rows, as a held-out test would."""
+    predictive = model.predictive(s.table(X))
+    log_score = getattr(predictive, f"log{density}")(s.rows(values)).sum()
+    if density == "pmf":
+        return [log_score]
+    chances = pd.Series(np.linspace(0.1, 0.9, len(X)), X.index)
+    return log_score, model.predictive(X).ppf(q=s.rows(chances))
+
+
+def asked_of_weights(s, *priors):
+    """Ask for the density of named weights, under one posterior or a mixture."""
+    models = [prior.update(s.columns(X), 1 * (Y > 0)) for prior in priors]
+    joint = (bl.Mixture(models) if models[1:] else models[0]).parameter
+    several = pd.DataFrame([PER_WEIGHT, -PER_WEIGHT])
+    return joint.logpdf(s.rows(PER_WEIGHT)), joint.logpdf(s.columns(several))
+
+
+def asked_of_chances(s, joint):
+    chances = pd.DataFrame({"one": HITS / HITS.sum(), "two": TRIALS / TRIALS.sum()})
+    return joint.pdf(s.rows(chances.one)), joint.logpdf(s.rows(chances))
 
 
 def drawn(draw, *arguments):
@@ -256,6 +283,10 @@ CASES = {
     "pool_means, its groups": lambda s: asked_of_groups(
         s, bl.pool_means(HITS, CHANCE).groups, "pdf", HITS
     ),
+    "Mixture, of fitted rates": lambda s: (
+        *asked_of_groups(s, bl.Mixture(RATES).parameter, "pdf", CHANCE),
+        *asked_of_groups(s, bl.Mixture(RATES).predictive(20), "pmf", HITS),
+    ),
     "pool_means": lambda s: [bl.pool_means(s.rows(HITS), s.rows(CHANCE)).groups.mean()],
     "pool_rates": lambda s: [bl.pool_rates(s.rows(HITS), s.rows(TRIALS)).groups.mean()],
     "Costs": lambda s: [
@@ -270,6 +301,14 @@ CASES = {
     ),
     "plots.band": lambda s: drawn(
         plots.band, s.rows(TRIALS), stats.norm(s.rows(HITS), s.rows(CHANCE))
+    ),
+    "plots.band, of a prediction": lambda s: drawn(
+        plots.band, s.rows(X.a), line().update(X.a, Y).predictive(s.rows(X.a))
+    ),
+    "plots.intervals, of a prediction": lambda s: drawn(
+        plots.intervals,
+        GROUPS,
+        {"curve": line().update(X.a, Y).latent(s.rows(CHANCE))},
     ),
     "plots.bars": lambda s: drawn(
         plots.bars, GROUPS, {"one": s.rows(HITS), "two": s.rows(dict(TRIALS))}
@@ -286,12 +325,46 @@ CASES = {
         {"fitted": bl.fit_rates(s.rows(HITS), 20).posterior.parameter},
     ),
 }
+CASES |= {
+    "GaussianMean, its predictive": lambda s: [
+        bl.GaussianMean(0, 9, 1)
+        .predictive(noise_var=s.rows(TRIALS))
+        .logpdf(s.rows(HITS))
+        .sum()
+    ],
+    "BayesianRegression, its predictive": lambda s: asked_of_rows(s, line()),
+    "BayesianRegression, its predictive for a dict": lambda s: [
+        line().predictive({"a": s.rows(X.a)}).logpdf(s.rows(Y)).sum()
+    ],
+    "UnknownNoiseRegression, its predictive": lambda s: asked_of_rows(s, UNKNOWN),
+    "GaussianProcess, its predictive": lambda s: asked_of_rows(s, CURVE.update(X, Y)),
+    "GaussianProcess, its curve": lambda s: [CURVE.curve(s.rows(X)).logpdf(s.rows(Y))],
+    "BayesianLogistic, its predictive": lambda s: asked_of_rows(
+        s, bl.BayesianLogistic(1).update(X, Y > 0), "pmf", Y > 0
+    ),
+    "Mixture, its predictive": lambda s: asked_of_rows(
+        s, bl.Mixture([line(), bl.Mixture([line(9), UNKNOWN])])
+    ),
+    "Selection, its predictive": lambda s: asked_of_rows(
+        s, bl.spike_and_slab(X, Y, g=12)
+    ),
+    "BayesianRegression, its parameter": lambda s: asked_of_weights(s, line()),
+    "UnknownNoiseRegression, its parameter": lambda s: asked_of_weights(s, UNKNOWN),
+    "BayesianLogistic, its parameter": lambda s: asked_of_weights(
+        s, bl.BayesianLogistic(1)
+    ),
+    "Mixture, its parameter": lambda s: asked_of_weights(s, line(), line(9), UNKNOWN),
+    "DirichletCategorical, its parameter": lambda s: (
+        *asked_of_chances(s, die(s.rows(TRIALS)).parameter),
+        *asked_of_chances(s, bl.Mixture([die(), die(s.rows(HITS))]).parameter),
+    ),
+}
 
 # These take one labelled input at most and remember no labels, or are only results.
 NOTHING_TO_PAIR = """
     Linear Periodic
     BetaBernoulli KnownCoin GammaPoisson GammaExponential GaussianMeanVariance
-    AccuracyWarning GridEdgeWarning Model Fit Pooled Ranking Selection
+    AccuracyWarning GridEdgeWarning Model Fit Pooled Ranking
     importance WeightedDraws metropolis Chains laplace LaplaceApproximation
     plots.density plots.explore plots.panels plots.table plots.use_style
 """.split()  # noqa: SIM905
@@ -353,6 +426,42 @@ def test_fitted_rates_take_values_by_name():
     assert_allclose(rates.cdf(CHANCE[::-1]), stats.beta.cdf(CHANCE, a, b))
     with pytest.raises(ValueError, match="lacks 'east'"):
         rates.cdf(CHANCE.rename({"east": "East"}))
+
+
+def test_a_prediction_takes_values_for_its_own_rows_only():
+    # Under this prior, y is N(0, x² + 0.1).
+    predictive = pickle.loads(pickle.dumps(line().predictive(X_new=X.a)))
+    expected = stats.norm.logpdf(Y, 0, np.sqrt(X.a**2 + 0.1))
+    for values in Y, Y.to_numpy(), Y.set_axis(list("abcdefghijkl")):
+        assert_allclose(predictive.logpdf(values), expected)
+    with pytest.raises(ValueError, match="rows of X_new in another order"):
+        predictive.logpdf(Y[::-1])
+    with pytest.raises(ValueError, match="other rows than X_new"):
+        line().predictive(X.a.drop(3)).logpdf(Y.drop(7))
+
+
+def test_one_named_row_is_one_prediction():
+    row = pd.Series([1.0, 2, 2], list("abc"))
+    predictive = line().update(X[:0], Y[:0]).predictive(row)
+    assert_allclose(predictive.cdf(row[::-1]), stats.norm.cdf([2, 2, 1], 0, 9.1**0.5))
+
+
+@pytest.mark.parametrize("names", [["a", "b"], [1, 0]])
+def test_a_parameter_takes_values_by_name(names):
+    # With X = I and λ = σ² = 1, the weights are N(y / 2, I / 2).
+    frame, point = pd.DataFrame(np.eye(2), columns=names), pd.Series([1, 3], names)
+    joint = bl.BayesianRegression(1, 1).update(frame, [2, 6]).parameter
+    assert joint.pdf(point[::-1]) == pytest.approx(1 / np.pi)
+    chances = die(pd.Series([2, 1], names)).parameter  # its density is 2θ
+    assert chances.pdf(point[::-1] / 4) == pytest.approx(0.5)
+
+
+def test_a_labelled_mixture_survives_copying():
+    predictive = bl.Mixture([line(), line(9)]).predictive(X)
+    for twin in copy.deepcopy(predictive), pickle.loads(pickle.dumps(predictive)):
+        assert_allclose(twin.pdf(x=Y), predictive.pdf(Y.to_numpy()))
+        with pytest.raises(ValueError, match="in another order"):
+            twin.pdf(Y[::-1])
 
 
 def test_a_mixture_averages_weights_by_name():

@@ -65,7 +65,7 @@ class BaseDistribution(Distribution):
 
     def interval(self, confidence: ArrayLike) -> tuple[Values, Values]:
         """The interval that holds this much probability, with equal tails."""
-        tail = (1 - self._read_probabilities("confidence", confidence)) / 2
+        tail = (1 - checks.probabilities("confidence", confidence)) / 2
         return self.ppf(tail), self.isf(tail)
 
     def logcdf(self, x: ArrayLike) -> Values:
@@ -80,14 +80,11 @@ class BaseDistribution(Distribution):
 
     def ppf(self, q: ArrayLike) -> Values:
         """The smallest possible value x with cdf(x) ≥ q."""
-        return self._quantile(self._read_probabilities("q", q), upper=False)
+        return self._quantile(checks.probabilities("q", q), upper=False)
 
     def isf(self, q: ArrayLike) -> Values:
         """The smallest possible value x with sf(x) ≤ q."""
-        return self._quantile(self._read_probabilities("q", q), upper=True)
-
-    def _read_probabilities(self, name: str, q: ArrayLike) -> Array:
-        return checks.probabilities(name, q)
+        return self._quantile(checks.probabilities("q", q), upper=True)
 
     def _bracket(self, q: Array, upper: bool) -> tuple[Values, Values]:
         """Values on either side of the quantile, by Cantelli's inequality."""

@@ -1,7 +1,7 @@
 """A weighted mixture of distributions, with the methods of a frozen scipy one."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cached_property, partial, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -171,21 +171,22 @@ class MixtureDistribution(BaseDistribution):
         terms = (logsumexp(v + self._log_weights[run], axis=-1) for run, v in runs)
         return reduce(np.logaddexp, terms)
 
-    def _offer(
-        self, method: str, combine: Callable[[str, ArrayLike], Values]
-    ) -> Callable[[ArrayLike], Values]:
+    def _offer(self, method: str) -> Callable[[ArrayLike], Any]:
         # As in scipy, hasattr(distribution, "pmf") tells whether it is discrete.
         if not any(hasattr(part, method) for part in self._parts):
             raise AttributeError(
                 f"This mixture has no {method}: use pmf for a discrete distribution "
                 "and pdf for a continuous one."
             )
-        return lambda x: combine(method, x)
+        return partial(self._density, method)
 
-    pdf = property(lambda self: self._offer("pdf", self._average))
-    pmf = property(lambda self: self._offer("pmf", self._average))
-    logpdf = property(lambda self: self._offer("logpdf", self._log_average))
-    logpmf = property(lambda self: self._offer("logpmf", self._log_average))
+    def _density(self, method: str, x: ArrayLike) -> Values:
+        return (self._log_average if "log" in method else self._average)(method, x)
+
+    pdf = cached_property(lambda self: self._offer("pdf"))
+    pmf = cached_property(lambda self: self._offer("pmf"))
+    logpdf = cached_property(lambda self: self._offer("logpdf"))
+    logpmf = cached_property(lambda self: self._offer("logpmf"))
 
     def cdf(self, x: ArrayLike) -> Values:
         return np.minimum(self._average("cdf", x), 1.0)

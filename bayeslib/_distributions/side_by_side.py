@@ -9,9 +9,7 @@ from numpy.typing import ArrayLike
 from bayeslib._distributions.base import generator
 from bayeslib._inputs import checks
 from bayeslib._inputs.checks import Array
-from bayeslib._inputs.groups import in_group_order
-from bayeslib._inputs.labels import Labels
-from bayeslib.model import Continuous, Distribution, Seed, Size
+from bayeslib.model import Distribution, Seed, Size
 
 _SUMMARIES = "mean", "median", "var", "std"
 _OF_A_POINT = "cdf", "logcdf", "sf", "logsf"
@@ -21,10 +19,9 @@ class SideBySide:
     """Has scipy's methods, and hands each call on to the parts."""
 
     _densities = "pmf", "logpmf"
-    names: Labels = ()
 
-    def __init__(self, parts: Sequence[Distribution], names: Labels) -> None:
-        self._parts, self._count, self.names = parts, len(parts), names
+    def __init__(self, parts: Sequence[Distribution]) -> None:
+        self._parts, self._count = parts, len(parts)
 
     def __repr__(self) -> str:
         return f"One distribution for each of {self._count} groups"
@@ -38,24 +35,21 @@ class SideBySide:
         if name in _SUMMARIES:
             return lambda: self._summary(name, 1)[0].astype(float)
         if name in ("ppf", "isf"):
-            return lambda q: self._at(name, self._read_probabilities("q", q))
+            return partial(self._quantile, name)
         if name in _OF_A_POINT + self._densities:
-            return lambda x: self._at(name, self._read_points(x))
+            return partial(self._at, name)
         raise AttributeError(f"These distributions have no {name}.")
 
-    def _read_points(self, x: ArrayLike) -> Array:
-        return checks.floats("x", in_group_order("x", x, self.names))
-
-    def _read_probabilities(self, name: str, q: ArrayLike) -> Array:
-        return checks.probabilities(name, in_group_order(name, q, self.names))
+    def _quantile(self, method: str, q: ArrayLike) -> Array:
+        return self._at(method, checks.probabilities("q", q))
 
     def _summary(self, method: str, rows: int) -> Array:
         found = (getattr(part, method)() for _, part in self._runs(method))
         blocks = [np.reshape(each, (rows, -1)) for each in found]
         return np.hstack(blocks or [np.empty((rows, 0))])
 
-    def _at(self, method: str, x: Array) -> Array:
-        count = self._count
+    def _at(self, method: str, x: ArrayLike) -> Array:
+        x, count = checks.floats("x", x), self._count
         if x.ndim and count != 1 and x.shape[-1] not in (1, count):
             raise ValueError(
                 f"The values have shape {x.shape}, but there are {count} predictions; "
@@ -67,7 +61,7 @@ class SideBySide:
         return values
 
     def interval(self, confidence: ArrayLike) -> tuple[Array, Array]:
-        tail = (1 - self._read_probabilities("confidence", confidence)) / 2
+        tail = (1 - checks.probabilities("confidence", confidence)) / 2
         return self.ppf(tail), self.isf(tail)
 
     def support(self) -> tuple[Array, Array]:
@@ -79,21 +73,3 @@ class SideBySide:
         cells = np.empty(np.broadcast_shapes(() if size is None else size, self._count))
         draws = [part.rvs(cells[..., run].shape, rng) for run, part in blocks]
         return np.concatenate(draws or [cells], axis=-1)
-
-
-def named_betas(a: Array, b: Array, names: Labels) -> Continuous:
-    """A frozen scipy beta for each group, which takes labelled values by name."""
-    from scipy import stats
-
-    frozen = stats.beta(a, b)
-    frozen.names = names
-    for method in ("pdf", "logpdf", "ppf", "isf", "interval", *_OF_A_POINT):
-        setattr(frozen, method, partial(_by_name, getattr(frozen, method), names))
-    return frozen
-
-
-def _by_name(
-    method: Callable[..., object], names: Labels, *args: ArrayLike, **named: ArrayLike
-) -> object:
-    ordered = {key: in_group_order(key, each, names) for key, each in named.items()}
-    return method(*(in_group_order("x", each, names) for each in args), **ordered)

@@ -31,6 +31,13 @@ def names_of(name: str, values: object) -> Labels | None:
     return distinct(name, labels)
 
 
+def rows_of(name: str, table: object) -> Any:
+    """A Series with the index of a table, or of a dict's columns; otherwise None."""
+    columns = table.values() if isinstance(table, Mapping) else [table]
+    indexes = (index for index in map(_index, columns) if index is not None)
+    return next((index.to_series().rename(name) for index in indexes), None)
+
+
 def unlabelled(values: Any) -> Any:
     """The entries of a mapping as a list. Anything else converts by itself."""
     return list(values.values()) if isinstance(values, Mapping) else values

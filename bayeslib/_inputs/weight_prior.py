@@ -56,6 +56,11 @@ class WeightPrior(NamedTuple):
     mean: Setting = Setting("prior_mean", np.zeros(()))
     columns: Columns | None = None
 
+    @property
+    def names(self) -> Names | None:
+        """The weights' names, if the prior, the basis or X gave any."""
+        return self.columns.names if self.columns else None
+
     @classmethod
     def read(
         cls,

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import block_diag, cho_solve, qr, solve_triangular
 from scipy.special import expit, ndtr
 
+from bayeslib._distributions.labelled import by_row, labelled
 from bayeslib._distributions.normal import multivariate_normal, normal
 from bayeslib._inputs import design as inputs
 from bayeslib._inputs.checks import Array, read_only, require
@@ -212,6 +213,7 @@ class BayesianLogistic:
         before = self._gaussian.log_evidence if len(self._y) else 0.0
         return after._gaussian.log_evidence - before
 
+    @by_row
     def predictive(self, X_new: Table) -> Discrete:
         r"""Return each row's class, with :math:`\sigma(w^\top x)` averaged over w.
 
@@ -221,6 +223,7 @@ class BayesianLogistic:
 
         return stats.bernoulli(average_sigmoid(*self._activations(X_new)))
 
+    @by_row
     def latent(self, X_new: Table) -> Continuous:
         r"""Return each row's log odds, :math:`N(x^\top m,\ x^\top A^{-1} x)`."""
         return normal(*self._activations(X_new))
@@ -270,7 +273,8 @@ class BayesianLogistic:
     def parameter(self) -> "multivariate_normal_frozen":
         """The Gaussian, as a frozen ``scipy.stats.multivariate_normal``."""
         spread = self._gaussian.spread[: self._size]
-        return multivariate_normal(self.mean, spread, spread.shape[1] - self._intercept)
+        rank = spread.shape[1] - self._intercept
+        return labelled(multivariate_normal(self.mean, spread, rank), self._prior.names)
 
     @property
     def intercept_mean(self) -> float:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayeslib._distributions.labelled import labelled
 from bayeslib._distributions.named import categorical
 from bayeslib._inputs import checks
 from bayeslib._inputs.categories import numbered, tally
@@ -135,7 +136,8 @@ class DirichletCategorical:
         r"""The distribution of :math:`\theta`, a frozen ``scipy.stats.dirichlet``."""
         from scipy import stats
 
-        return stats.dirichlet(self.concentration)  # Eq. 2a.6
+        chances = stats.dirichlet(self.concentration)  # Eq. 2a.6
+        return labelled(chances, self.categories, axis=0)
 
     @property
     def mode(self) -> Array:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayeslib._distributions.labelled import labelled
 from bayeslib._inputs import checks
 from bayeslib._inputs.checks import Array
 from bayeslib._inputs.frozen import as_call, store
-from bayeslib._inputs.labels import same_rows
+from bayeslib._inputs.labels import rows_of, same_rows
 from bayeslib._numerics.special import LOG_2PI, log1p_ratio
 from bayeslib.model import Continuous
 
@@ -138,7 +139,8 @@ class GaussianMean:
         from scipy import stats
 
         var = self.var + self._noise(noise_var)  # Eq. 3.5
-        return stats.norm(self.mean, np.sqrt(var))
+        rows = rows_of("noise_var", noise_var)
+        return labelled(stats.norm(self.mean, np.sqrt(var)), rows)
 
     @property
     def parameter(self) -> Continuous:

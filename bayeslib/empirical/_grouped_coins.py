@@ -6,7 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from bayeslib._distributions.side_by_side import SideBySide, named_betas
+from bayeslib._distributions.labelled import labelled
+from bayeslib._distributions.side_by_side import SideBySide
 from bayeslib._inputs.checks import Array, Labelled
 from bayeslib._inputs.groups import matching, position, read_counts
 from bayeslib._inputs.labels import Labels, unlabelled
@@ -75,7 +76,8 @@ class GroupedCoins(Sequence):
         size = np.size(unlabelled(n)) if np.ndim(unlabelled(n)) else len(self)
         _, trials, names = read_counts(np.zeros(size), n)
         pairs = zip(self, trials[matching("n", names, self.names, n)], strict=True)
-        return SideBySide([coin.predictive(int(k)) for coin, k in pairs], self.names)
+        parts = [coin.predictive(int(k)) for coin, k in pairs]
+        return labelled(SideBySide(parts), self.names)
 
     @property
     def _parameter_names(self) -> Labels | None:
@@ -84,12 +86,14 @@ class GroupedCoins(Sequence):
     @property
     def parameter(self) -> Distribution | SideBySide:
         """The distribution of each group's rate."""
+        from scipy import stats
+
         betas = [coin for coin in self.models if isinstance(coin, BetaBernoulli)]
         if len(betas) == len(self):
             shapes = np.reshape([safe_beta_shapes(c.a, c.b) for c in betas], (-1, 2))
-            return named_betas(shapes[:, 0], shapes[:, 1], self.names)
+            return labelled(stats.beta(*shapes.T), self.names)
         parts = cast(list[Distribution], [coin.parameter for coin in self.models])
-        return SideBySide(parts, self.names)
+        return labelled(SideBySide(parts), self.names)
 
     @property
     def mode(self) -> Array:
@@ -99,5 +103,5 @@ class GroupedCoins(Sequence):
             try:
                 modes[j] = coin.mode
             except ValueError as error:
-                raise ValueError(f"In group {j}: {error}") from None
+                raise ValueError(f"In group {self.names[j]}: {error}") from None
         return modes

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
+from bayeslib._distributions.labelled import by_row
 from bayeslib._inputs import checks, design
 from bayeslib._inputs.checks import Array, Labelled
 from bayeslib._inputs.design import Basis, Columns, Layout
@@ -159,6 +160,7 @@ class Selection:
             listed.append((chosen, float(np.exp(self._log_probability[subset]))))
         return listed
 
+    @by_row
     def predictive(self, X_new: Labelled) -> Continuous:
         r"""Return :math:`\sum_S p(y_* \mid x, S, D)\, p(S \mid D)` for each new row x.
 

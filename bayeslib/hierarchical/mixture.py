@@ -7,6 +7,7 @@ from typing import Any, Generic
 import numpy as np
 
 from bayeslib._distributions.joint import JointMixture, is_joint
+from bayeslib._distributions.labelled import entries_of, labelled
 from bayeslib._distributions.mixture import MixtureDistribution
 from bayeslib._distributions.mode import mode_of
 from bayeslib._inputs import checks
@@ -192,9 +193,10 @@ class Mixture(Generic[M]):
         orders = compatible.shared_parameter(models)
         parts = [model.parameter for model in models]
         if is_joint(parts[0]):
-            return JointMixture(parts, logs, orders)
+            return labelled(JointMixture(parts, logs, orders), *entries_of(parts))
         compatible.require_one_order(models, (), {})
-        return MixtureDistribution(parts, log_weights=logs)
+        mixed = MixtureDistribution(parts, log_weights=logs)
+        return labelled(mixed, *entries_of(parts))
 
     @property
     def mode(self) -> float:
@@ -239,7 +241,8 @@ class Mixture(Generic[M]):
         compatible.require_one_order(self._leaves()[0], inputs, named)
         kept = np.flatnonzero(self.log_weights > -np.inf)
         parts = [getattr(self._models[k], method)(*inputs, **named) for k in kept]
-        return MixtureDistribution(parts, log_weights=self.log_weights[kept])
+        mixed = MixtureDistribution(parts, log_weights=self.log_weights[kept])
+        return labelled(mixed, *entries_of(parts))
 
     def _leaves(self) -> tuple[list[Any], Array]:
         """The possible models and their log weights, with any nesting undone."""

@@ -243,7 +243,8 @@ def intervals(
     for i, (name, distribution) in enumerate(series.items()):
         title, rows = f"series {name!r}", ticks + offsets[i]
         summary = _read.summary(title, distribution, level, len(labels), "labels")
-        order = _read.label_order(title, _read.groups(title, distribution), labels)
+        entries = _read.groups(title, distribution, labels)
+        order = _read.label_order(title, entries, labels)
         means, low, high = summary[:, order]
         ax.hlines(rows, low, high, color=colors[i], linewidth=1.5)
         ax.plot(means, rows, "osD^v"[i % 5], color=colors[i], label=name)

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from bayeslib._distributions.labelled import entries_of
 from bayeslib._inputs import checks
 from bayeslib._inputs.labels import labels_of, order_of, same_rows
-from bayeslib._numerics.groups.marginals import Averaged
 from bayeslib.model import Distribution, Model, warn
 
 T = TypeVar("T")
@@ -75,16 +75,21 @@ def colors(given: Sequence[str] | None, series: Mapping[str, object]) -> list[st
 
 
 def arguments(name: str, distribution: object) -> dict[str, object]:
-    """The pandas objects from which a scipy distribution was made."""
+    """The pandas objects from which a scipy distribution or a prediction was made."""
+    if hasattr(rows := entries_of([distribution]).labels, "iloc"):
+        return {rows.name: rows}
     given = dict(enumerate(getattr(distribution, "args", ())))
     given |= getattr(distribution, "kwds", {})
     return {f"{name}'s argument {k}": v for k, v in given.items() if labels_of(v)}
 
 
-def groups(name: str, distribution: object) -> object:
+def groups(name: str, distribution: object, labels: Sequence[object]) -> object:
     """Something labelled as the distribution's entries are, or None."""
-    attribute = "_names" if isinstance(distribution, Averaged) else "names"
-    names = tuple(getattr(distribution, attribute, None) or ())
+    names = entries_of([distribution]).labels
+    if hasattr(names, "iloc"):  # rows are often numbered, and labels then name them
+        meant = labels_of(labels) is not None or set(names.index) == set(labels)
+        return names if meant else None
+    names = names or ()
     if names != tuple(range(len(names))) and len(set(names)) == len(names):
         return dict.fromkeys(names)
     labelled = arguments(name, distribution)

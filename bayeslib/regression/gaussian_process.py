@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import LinAlgError, cholesky, solve_triangular
 
+from bayeslib._distributions.labelled import by_row
 from bayeslib._distributions.normal import normal
 from bayeslib._inputs import checks
 from bayeslib._inputs import design as inputs
@@ -164,6 +165,7 @@ class GaussianProcess:
         """
         return self.update(X, y)._log_evidence - self._log_evidence
 
+    @by_row
     def predictive(self, X_new: Table) -> Continuous:
         """Return the distribution of a new response at each row: curve plus noise.
 
@@ -171,10 +173,12 @@ class GaussianProcess:
         """
         return predictive(*self._marginals(X_new), self.noise_var)
 
+    @by_row
     def latent(self, X_new: Table) -> Continuous:
         """Return the distribution of the curve itself at each row, without noise."""
         return normal(*self._marginals(X_new))
 
+    @by_row
     def curve(self, X_new: Table) -> "multivariate_normal_frozen":
         """Return the joint distribution of the curve's heights at all the rows.
 

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg.blas import dtrsv
 from scipy.special import ndtri
 
+from bayeslib._distributions.labelled import by_row, labelled
 from bayeslib._distributions.normal import multivariate_normal, normal
 from bayeslib._inputs import checks
 from bayeslib._inputs import design as inputs
@@ -188,6 +189,7 @@ class BayesianRegression:
         value = model._log_evidence(old, new)
         return value + new.log_intercept_width - old.log_intercept_width
 
+    @by_row
     def predictive(self, X_new: Table) -> Continuous:
         r"""Return :math:`N(x^\top m,\ x^\top S x + \sigma^2)` for each new row x.
 
@@ -196,6 +198,7 @@ class BayesianRegression:
         """
         return predictive(*self._predict(X_new), self._noise_var)
 
+    @by_row
     def latent(self, X_new: Table) -> Continuous:
         r"""Return :math:`N(x^\top m,\ x^\top S x)`: the curve itself, without noise."""
         return normal(*self._predict(X_new))
@@ -241,7 +244,8 @@ class BayesianRegression:
     def parameter(self) -> "multivariate_normal_frozen":
         """The weights' distribution, a frozen ``scipy.stats.multivariate_normal``."""
         spread = self._spread(np.eye(self._size))
-        return multivariate_normal(self.mean, spread, self._weights.rank)
+        joint = multivariate_normal(self.mean, spread, self._weights.rank)
+        return labelled(joint, self._prior.names)
 
     @property
     def intercept_mean(self) -> float:

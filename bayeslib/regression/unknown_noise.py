@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayeslib._distributions.labelled import by_row, labelled
 from bayeslib._distributions.student import (
     MultivariateStudent,
     inverse_gamma,
@@ -156,6 +157,7 @@ class UnknownNoiseRegression:
         rounding.check_evidence(value, lambda r: find(r, unit._solve(r[:k], old))[0])
         return value + new.log_intercept_width - old.log_intercept_width
 
+    @by_row
     def predictive(self, X_new: Table) -> Continuous:
         r"""Return a frozen ``scipy.stats.t``, with one entry for each new row x.
 
@@ -165,6 +167,7 @@ class UnknownNoiseRegression:
         mean, sd = self._unit._predict(X_new)
         return student(mean, np.hypot(1, sd), *self._proper())  # Eq. 7.11
 
+    @by_row
     def latent(self, X_new: Table) -> Continuous:
         """Return the t distribution of the curve itself, without noise."""
         return student(*self._unit._predict(X_new), *self._proper())
@@ -203,7 +206,8 @@ class UnknownNoiseRegression:
     def parameter(self) -> MultivariateStudent:
         """The weights' multivariate t distribution."""
         rank = self._unit._weights.rank
-        return MultivariateStudent(self.mean, self._spread(), rank, *self._proper())
+        joint = MultivariateStudent(self.mean, self._spread(), rank, *self._proper())
+        return labelled(joint, self._unit._prior.names)
 
     @property
     def noise(self) -> Continuous:

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from bayeslib._distributions.base import BaseDistribution
+from bayeslib._distributions.labelled import labelled
 from bayeslib._distributions.mixture import MixtureDistribution
 from bayeslib._inputs import checks
 from bayeslib._inputs.checks import Array
-from bayeslib._inputs.groups import Estimates, in_group_order, position
+from bayeslib._inputs.groups import Estimates, position
 from bayeslib._inputs.labels import Labels
 from bayeslib._numerics.groups.hyper_posterior import LogAxis
 from bayeslib.model import Seed, Size, Values
@@ -91,6 +92,7 @@ class Averaged(Marginal):
         self._family, self._components, self._offset = family, components, offset
         self._mean, self._var, self._names = mean + offset, var, names
         self._ends = (0.0, 1.0) if family == "beta" else (-np.inf, np.inf)
+        labelled(self, names or None)
 
     def __getitem__(self, name: Hashable) -> "Averaged":
         """The posterior of the group with this name."""
@@ -108,10 +110,7 @@ class Averaged(Marginal):
         return MixtureDistribution.from_family(frozen, weights)
 
     def _points(self, x: ArrayLike) -> Array:
-        return checks.floats("x", in_group_order("x", x, self._names)) - self._offset
-
-    def _read_probabilities(self, name: str, q: ArrayLike) -> Array:
-        return super()._read_probabilities(name, in_group_order(name, q, self._names))
+        return checks.floats("x", x) - self._offset
 
     def pdf(self, x: ArrayLike) -> Values:
         """The density."""
