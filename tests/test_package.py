@@ -1,9 +1,11 @@
 """What importing the packages does, and does not do."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
@@ -137,6 +139,24 @@ def test_the_private_folders_import_no_model(folder):
         if within(name, "bayeslib")
         and not within(name, *(f"bayeslib.{part}" for part in allowed))
     ] == []
+
+
+def type_names(path):
+    """The classes and type aliases that a file defines for others to import."""
+    for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Assign) and "TypeVar(" not in ast.unparse(node):
+            yield ast.unparse(node.targets[0])
+
+
+@pytest.mark.parametrize("package", ["bayeslib", "bayeslib_homework"])
+def test_the_name_of_a_type_means_one_thing(package):
+    paths = (ROOT / package).rglob("*.py")
+    names = Counter(name for path in paths for name in type_names(path))
+    assert names["Model" if package == "bayeslib" else "Problem"] == 1
+    types = [name for name in names if re.fullmatch(r"([A-Z][a-z]+)+", name)]
+    assert [name for name in types if names[name] > 1] == []
 
 
 def test_homework_imports_nothing_from_the_library():

@@ -19,7 +19,7 @@ from bayeslib._inputs.labels import labels_of, order_of
 from bayeslib._numerics.linear.coordinates import Coordinates, square_root
 
 
-class Setting(NamedTuple):
+class PriorArgument(NamedTuple):
     """One argument of a prior: a number, or a vector or matrix over the weights."""
 
     name: str
@@ -27,7 +27,9 @@ class Setting(NamedTuple):
     labels: Names | None = None
     counted: bool = False  # its index was 0, 1, 2, ..., which may or may not be names
 
-    def matched(self, columns: Columns, fellow: list[int] | None = None) -> "Setting":
+    def matched(
+        self, columns: Columns, fellow: list[int] | None = None
+    ) -> "PriorArgument":
         """Put it in the order of `columns`. `fellow` is how the other one moves."""
         name, values, labels, counted = self
         if values.ndim == 0:
@@ -35,7 +37,9 @@ class Setting(NamedTuple):
         if counted and set(columns.labels) == set(map(str, range(len(values)))):
             labels = read_names(name, range(len(values)))
         if order := columns.order_in(name, labels):
-            return Setting(name, values[np.ix_(*[order] * values.ndim)], columns.labels)
+            return PriorArgument(
+                name, values[np.ix_(*[order] * values.ndim)], columns.labels
+            )
         if len(values) != columns.size:
             raise ValueError(
                 f"{name} has {len(values)} entries, but X (after any basis) has "
@@ -52,8 +56,8 @@ class Setting(NamedTuple):
 class WeightPrior(NamedTuple):
     """The prior as it was given, perhaps before the features are known."""
 
-    width: Setting  # the precision, or the covariance if it is a matrix
-    mean: Setting = Setting("prior_mean", np.zeros(()))
+    width: PriorArgument  # the precision, or the covariance if it is a matrix
+    mean: PriorArgument = PriorArgument("prior_mean", np.zeros(()))
     columns: Columns | None = None
 
     @property
@@ -71,16 +75,16 @@ class WeightPrior(NamedTuple):
     ) -> Self:
         """Check the arguments; `name` is what the model calls its precision."""
         if precision is not None and cov is None:
-            width = read_setting(name, precision)
+            width = read_argument(name, precision)
             rule = "it must be greater than 0 (1e-12 is nearly flat, inf prunes)"
             checks.require(name, width.values, width.values > 0, rule)
         elif precision is None and cov is not None:
             width = _read_cov(cov)
         else:
             raise ValueError(f"Pass either {name} or prior_cov, and not both.")
-        centre = Setting("prior_mean", np.zeros(()))
+        centre = PriorArgument("prior_mean", np.zeros(()))
         if mean is not None:
-            centre = read_setting("prior_mean", mean)
+            centre = read_argument("prior_mean", mean)
             checks.finite("prior_mean", centre.values)
         sized = {each.name: each.values for each in (width, centre) if each.values.ndim}
         if not sized:
@@ -124,13 +128,15 @@ class WeightPrior(NamedTuple):
         return Coordinates(precision, mean, free if len(free) < size else np.s_[:], S)
 
 
-def read_setting(name: str, given: Table | None) -> Setting:
+def read_argument(name: str, given: Table | None) -> PriorArgument:
     """Read one number, or one for each weight, in order or by name."""
     values, names = read_per_weight(name, given)
-    return Setting(name, values, names, not names and labels_of(given) is not None)
+    return PriorArgument(
+        name, values, names, not names and labels_of(given) is not None
+    )
 
 
-def _read_cov(table: Table) -> Setting:
+def _read_cov(table: Table) -> PriorArgument:
     cov = checks.finite("prior_cov", table)
     if cov.ndim != 2 or cov.shape[0] != cov.shape[1]:
         raise ValueError(
@@ -155,5 +161,5 @@ def _read_cov(table: Table) -> Setting:
     rule = "no covariance allows that; make the matrix positive semi-definite"
     checks.require("prior_cov", cov, abs(root @ root.T - cov) <= slack, rule)
     if names == counting:
-        return Setting("prior_cov", cov, counted=hasattr(table, "columns"))
-    return Setting("prior_cov", cov, names)
+        return PriorArgument("prior_cov", cov, counted=hasattr(table, "columns"))
+    return PriorArgument("prior_cov", cov, names)

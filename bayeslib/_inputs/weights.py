@@ -10,11 +10,13 @@ from bayeslib._inputs.checks import Array
 from bayeslib._inputs.labels import Labels, aligned, labels_of, unlabelled
 
 T = TypeVar("T")
-Weights = ArrayLike | Mapping[Any, float] | None
+ModelWeights = ArrayLike | Mapping[Any, float] | None
 
 
 def read_weighted(
-    models: Mapping[Any, T] | Iterable[T], weights: Weights, log_weights: Weights
+    models: Mapping[Any, T] | Iterable[T],
+    weights: ModelWeights,
+    log_weights: ModelWeights,
 ) -> tuple[tuple[T, ...], Array, Labels | None]:
     """Return the models, their normalised log weights, and their names if any."""
     listed = tuple(unlabelled(models)) if isinstance(models, Iterable) else ()

@@ -24,7 +24,7 @@ from bayeslib._numerics.special import LOG_2PI
 from bayeslib.approximate.importance import WeightedDraws, importance, weigh
 from bayeslib.approximate.laplace import log_volume
 from bayeslib.model import Continuous, Discrete, PoorApproximation, Seed, warn
-from bayeslib.regression._printing import MOST_ROWS, as_call, weight_table
+from bayeslib.regression._printing import MOST_ROWS, prior_as_call, weight_table
 from bayeslib.regression.linear import latent
 
 if TYPE_CHECKING:
@@ -303,7 +303,7 @@ class BayesianLogistic:
         return self._basis
 
     def __repr__(self) -> str:
-        title = as_call(self, self._prior, self._basis, self._intercept)
+        title = prior_as_call(self, self._prior, self._basis, self._intercept)
         title += ", approximate (Laplace's method)"
         if not len(self._y):
             return title

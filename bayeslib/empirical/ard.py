@@ -17,7 +17,7 @@ from bayeslib._inputs.checks import Array, Labelled
 from bayeslib._inputs.design import Basis, read_data, read_flag
 from bayeslib._numerics.linear.spectrum import summarise
 from bayeslib._numerics.rounding import check_rounding
-from bayeslib._numerics.sparse.ard_units import Maximum, ScaledSearch
+from bayeslib._numerics.sparse.ard_units import ArdMaximum, ScaledSearch
 from bayeslib.model import Fit, Status, best_of
 from bayeslib.regression.linear import BayesianRegression
 
@@ -164,7 +164,7 @@ def fit_ard(
     return best_of(settings, prior, posterior, status, f"{message} {note}".strip())
 
 
-def _judge(best: Maximum, n: int, d: int, fitted: bool) -> tuple[Status, str]:
+def _judge(best: ArdMaximum, n: int, d: int, fitted: bool) -> tuple[Status, str]:
     """Say what kind of maximum this is, and what to do about it."""
     kept = np.isfinite(best.prior_precision).sum()
     remedy = "Pass noise_var=, or a penalty such as log(d)."
@@ -197,7 +197,9 @@ def _judge(best: Maximum, n: int, d: int, fitted: bool) -> tuple[Status, str]:
     return "interior", ""
 
 
-def _note_on_twins(twins: dict[int, int], best: Maximum, names: tuple[str, ...]) -> str:
+def _note_on_twins(
+    twins: dict[int, int], best: ArdMaximum, names: tuple[str, ...]
+) -> str:
     """Name a pruned column that could equally have stood for a kept one."""
     for twin, first in twins.items():
         if best.prior_precision[first] < np.inf:

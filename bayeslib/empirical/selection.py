@@ -14,7 +14,7 @@ from bayeslib._distributions.labelled import by_row
 from bayeslib._inputs import checks, design
 from bayeslib._inputs.checks import Array, Labelled
 from bayeslib._inputs.design import Basis, Columns, Layout
-from bayeslib._inputs.weight_prior import read_setting
+from bayeslib._inputs.weight_prior import read_argument
 from bayeslib._numerics.linear.rounding import rounded_sizes
 from bayeslib._numerics.linear.summary import Summary
 from bayeslib._numerics.sparse import slabs, subsets
@@ -326,7 +326,7 @@ def _check_slab(
 
 def _per_feature(name: str, given: Labelled | None, features: Columns) -> Array:
     """Read one probability or precision for each feature, in the order of X."""
-    setting = read_setting(name, given)
+    setting = read_argument(name, given)
     values = setting.values
     if name == "prior_inclusion":
         checks.probabilities(name, values)

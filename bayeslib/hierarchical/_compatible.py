@@ -135,7 +135,7 @@ def require_comparable(models: Mapping[str, Model]) -> None:
             )
 
 
-def check_rounding(log_evidences: ArrayLike) -> None:
+def check_subtractable(log_evidences: ArrayLike) -> None:
     """Warn if the two best log evidences are close, but too large to subtract."""
     second, best = np.sort(np.append(log_evidences, -np.inf))[-2:]
     rounding = np.finfo(float).eps * abs(best)

@@ -44,7 +44,7 @@ def log_bayes_factor(
     top, bottom = (model.log_evidence(*data, **named) for model in (first, second))
     if top == bottom == -np.inf:
         raise compatible.impossible([first, second], data, named)
-    compatible.check_rounding([top, bottom])
+    compatible.check_subtractable([top, bottom])
     return float(top - bottom)  # the middle term of Eq. 6a.1
 
 
@@ -137,7 +137,7 @@ def rank_models(
     if logs.max() == -np.inf:
         raise compatible.impossible(models, data, named)
     order = np.argsort(-logs, kind="stable")
-    compatible.check_rounding(logs)
+    compatible.check_subtractable(logs)
     updated = [
         models[k].update(*data, **named) if logs[k] > -np.inf else models[k]
         for k in order

@@ -13,7 +13,7 @@ from bayeslib._distributions.mode import mode_of
 from bayeslib._inputs import checks
 from bayeslib._inputs.checks import Array
 from bayeslib._inputs.frozen import store
-from bayeslib._inputs.weights import Weights, read_weighted
+from bayeslib._inputs.weights import ModelWeights, read_weighted
 from bayeslib.hierarchical import _compatible as compatible
 from bayeslib.hierarchical._compatible import Data, Named
 from bayeslib.model import M, Model
@@ -73,9 +73,9 @@ class Mixture(Generic[M]):
     def __init__(
         self,
         models: Mapping[Any, M] | Iterable[M],
-        weights: Weights = None,
+        weights: ModelWeights = None,
         *,
-        log_weights: Weights = None,
+        log_weights: ModelWeights = None,
     ) -> None:
         listed, logs, names = read_weighted(models, weights, log_weights)
         pairs = zip(names or range(len(listed)), listed, strict=True)
@@ -127,7 +127,7 @@ class Mixture(Generic[M]):
         evidences = self._log_evidences(data, named)
         if np.max(self.log_weights + evidences) == -np.inf:
             raise compatible.impossible([self], data, named)
-        compatible.check_rounding(self.log_weights + evidences)
+        compatible.check_subtractable(self.log_weights + evidences)
         models = [
             model.update(*data, **named) if evidence > -np.inf else model
             for model, evidence in zip(self._models, evidences, strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 
 @dataclass(frozen=True, repr=False)
-class Table:
+class DisplayTable:
     """What `table` returns. Leave it on a cell's last line to show it."""
 
     header: list[str]
@@ -37,7 +37,7 @@ def table(
     rows: Mapping[object, object] | Iterable[Iterable[object]],
     columns: Sequence[str] | None = None,
     formats: str | Sequence[str] = ".3f",
-) -> Table:
+) -> DisplayTable:
     """Lay results out as a table.
 
     Parameters
@@ -89,7 +89,7 @@ def table(
         any(not isinstance(value, str | None) for value in column)
         for column in zip(*cells, strict=True)
     ]
-    return Table(header, texts, numeric)
+    return DisplayTable(header, texts, numeric)
 
 
 def _entries(values: object) -> list[object]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayeslib._inputs.checks import Array
-from bayeslib._numerics.search.climbs import Axis
+from bayeslib._numerics.search.climbs import ClimbAxis
 from bayeslib.regression.gaussian_process import GaussianProcess
 from bayeslib.regression.kernels import Kernel, Pair, Periodic, Sum
 
@@ -70,16 +70,16 @@ def _settings(part: Any) -> dict[str, Any]:
     return {name: getattr(part, name) for name in names if hasattr(part, name)}
 
 
-def _axis(name: str, low: float, high: float, beyond: float) -> Axis:
+def _axis(name: str, low: float, high: float, beyond: float) -> ClimbAxis:
     """The log of a setting that is likely between `low` and `high`."""
     likely = np.log([low, high])
     ends = f"{name} goes to 0", f"{name} goes to infinity"
-    return Axis(name, likely, likely + np.log([1 / beyond, beyond]), ends)
+    return ClimbAxis(name, likely, likely + np.log([1 / beyond, beyond]), ends)
 
 
 def _entries(
     part: Any, X: Array, added: bool, suffix: str
-) -> Iterator[tuple[float, float, Axis | None]]:
+) -> Iterator[tuple[float, float, ClimbAxis | None]]:
     """Each number of a simple kernel: its value, its unit and any axis."""
     name = f"length{suffix}"
     unit = part.variance / (part._diagonal(X).mean() or part.variance)
@@ -91,7 +91,7 @@ def _entries(
         most = max(span / _gap(X) / 2, 1)  # faster cycles would pass for slower
         name, cycles = f"period{suffix}", np.array([[0.5, most], [0.01, most]])
         ends = f"{name} grows", f"{name} falls to twice the gap between inputs"
-        yield part.period, span, Axis(name, cycles[0], cycles[1], ends, True)
+        yield part.period, span, ClimbAxis(name, cycles[0], cycles[1], ends, True)
     elif part._columns:
         gap, labels = _gap(X / _spans(X)), part._columns.labels
         for label, length, span in zip(labels, part.length, _spans(X), strict=True):
@@ -116,7 +116,7 @@ class Space:
         likely = [0.03, 1e4] if signal is None else np.array([0.03, 30]) * (signal + 1)
         ends = _NO_SIGNAL, _NO_NOISE if signal is None else _TOO_EXACT
         name = "the ratio of signal to noise"
-        self.axes = [Axis(name, np.log(likely).clip(*limits), limits, ends)]
+        self.axes = [ClimbAxis(name, np.log(likely).clip(*limits), limits, ends)]
         entries = [
             entry
             for (part, added), suffix in zip(parts, self._suffixes, strict=True)

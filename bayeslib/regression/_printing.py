@@ -13,7 +13,7 @@ from bayeslib._numerics.linear.svd import column_norms
 MOST_ROWS = 20
 
 
-def as_call(
+def prior_as_call(
     model: object,
     prior: WeightPrior,
     basis: Basis | None,

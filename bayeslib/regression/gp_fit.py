@@ -42,7 +42,7 @@ def sensitivity(data: Factor, noise_var: float) -> Array:
     return dgemm(1, sides, sides.T, -2, triangle, overwrite_c=True).T
 
 
-class Objective(NamedTuple):
+class ProfiledEvidence(NamedTuple):
     """Eq. 8.9's log evidence of some rows, at a point in the search's coordinates."""
 
     space: Space
@@ -137,7 +137,7 @@ def fit_gp(
     space = Space(form, inputs, signal=np.mean(scaled**2) if fixed else None)
 
     # Search widely on a few rows, where a trial is cheap, and then climb on them all.
-    whole = Objective(space, inputs, scaled, intercept, bool(fixed))
+    whole = ProfiledEvidence(space, inputs, scaled, intercept, bool(fixed))
     rows = representative_rows(inputs, y)
     few = whole._replace(X=inputs[rows], y=scaled[rows])
     guesses = [] if kernel is None else [space.guess]

@@ -20,7 +20,7 @@ from bayeslib._inputs import checks
 from bayeslib._inputs import design as inputs
 from bayeslib._inputs.checks import Array
 from bayeslib._inputs.design import Basis, Layout, Table
-from bayeslib._inputs.weight_prior import Setting, WeightPrior
+from bayeslib._inputs.weight_prior import PriorArgument, WeightPrior
 from bayeslib._numerics.linear import factor
 from bayeslib._numerics.linear.coordinates import Coordinates
 from bayeslib._numerics.linear.factor import Weights, row_span, stacked_qr
@@ -28,7 +28,7 @@ from bayeslib._numerics.linear.rounding import Rounding
 from bayeslib._numerics.linear.summary import Summary
 from bayeslib._numerics.linear.svd import column_norms
 from bayeslib.model import Continuous
-from bayeslib.regression._printing import as_call, weight_table
+from bayeslib.regression._printing import prior_as_call, weight_table
 
 if TYPE_CHECKING:
     from scipy.stats._multivariate import multivariate_normal_frozen
@@ -292,7 +292,7 @@ class BayesianRegression:
         return self._intercept
 
     def __repr__(self) -> str:
-        title = as_call(
+        title = prior_as_call(
             self, self._prior, self._basis, self._intercept, noise_var=self._noise_var
         )
         if self._data is None:
@@ -312,7 +312,7 @@ class BayesianRegression:
         layout: Layout,
     ) -> Self:
         """A prior from a fit's checked values. Only a fit may set the noise to 0."""
-        width = Setting("prior_precision", np.array(prior_precision, float))
+        width = PriorArgument("prior_precision", np.array(prior_precision, float))
         model = cls.__new__(cls)
         model._prior, model._data = WeightPrior(width, columns=layout.features), None
         model._noise_var, model._layout = float(noise_var), layout

@@ -27,7 +27,7 @@ from bayeslib._numerics.linear.factor import Weights
 from bayeslib._numerics.linear.summary import Summary
 from bayeslib.conjugate.mean_variance import add_squares, log_marginal, read_noise
 from bayeslib.model import Continuous
-from bayeslib.regression._printing import as_call, weight_table
+from bayeslib.regression._printing import prior_as_call, weight_table
 from bayeslib.regression.linear import BayesianRegression, later_log_evidence
 
 
@@ -256,7 +256,7 @@ class UnknownNoiseRegression:
 
     def __repr__(self) -> str:
         unit, (a, b), (shape, scale) = self._unit, self._first_noise, self._noise
-        title = as_call(
+        title = prior_as_call(
             self, unit._prior, self.basis, self.intercept, noise_shape=a, noise_scale=b
         )
         if unit._data is None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bayeslib._inputs.checks import Array
-from bayeslib._numerics.groups.quadrature import NO_DECAY, LogDensity, PanelTest, Tails
+from bayeslib._numerics.groups.quadrature import NO_DECAY, PanelTest, RowDensity, Tails
 from bayeslib.model import Values, warn
 
 _TOLERANCE = 1e-6
@@ -21,7 +21,7 @@ class LogAxis:
 
     def __init__(
         self,
-        log_f: LogDensity,
+        log_f: RowDensity,
         edges: Array,
         tails: Tails,
         name: str,
@@ -77,7 +77,7 @@ def checked(error: float, prior: str) -> float:
     return error
 
 
-def evaluate(name: str, log_density: Callable[..., Values], *points: Array) -> Array:
+def call_prior(name: str, log_density: Callable[..., Values], *points: Array) -> Array:
     """Evaluate a user's function, whether or not it was written for arrays."""
     with np.errstate(all="ignore"):
         try:
@@ -91,7 +91,7 @@ def evaluate(name: str, log_density: Callable[..., Values], *points: Array) -> A
     return np.broadcast_to(values.ravel(), points[0].size).reshape(points[0].shape)
 
 
-def require_density(name: str, logs: Array, *points: Array) -> Array:
+def require_log_density(name: str, logs: Array, *points: Array) -> Array:
     """Refuse NaN and infinity from a user's log density."""
     bad = ~(logs < np.inf)
     if bad.any():

@@ -16,7 +16,7 @@ from bayeslib._inputs.checks import Array
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
-LogDensity = Callable[[Indices, Array], Array]  # of the row, and the points in it
+RowDensity = Callable[[Indices, Array], Array]  # of the row, and the points in it
 PanelTest = Callable[["Panels"], Mask]
 
 _DEGREE = 16
@@ -148,7 +148,7 @@ def join(parts: Sequence[Panels], rows: int) -> Panels:
 
 
 def integrate(
-    log_f: LogDensity,
+    log_f: RowDensity,
     edges: Array,
     *,
     limits: tuple[float, float] = (-np.inf, np.inf),
@@ -214,7 +214,7 @@ class Tails:
     @classmethod
     def measure(
         cls,
-        log_f: LogDensity,
+        log_f: RowDensity,
         limits: tuple[float, float],
         rows: int = 1,
         floor: float = -np.inf,
@@ -236,7 +236,7 @@ class Tails:
 
     def integrate(
         self,
-        log_f: LogDensity,
+        log_f: RowDensity,
         edges: Array,
         powers: Sequence[float] = (),
         too_coarse: PanelTest | None = None,

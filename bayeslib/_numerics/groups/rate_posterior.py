@@ -192,7 +192,9 @@ class _Rows:
         jacobian = np.log(a * b)  # da db = a b dx dlog(s)
         if self.is_default:
             return self.hyper_prior(a, b) + jacobian
-        logs = hyper_posterior.evaluate("hyper_prior_ab", self.hyper_prior, a, b)
+        logs = hyper_posterior.call_prior("hyper_prior_ab", self.hyper_prior, a, b)
         # A function of a / (a + b) cannot tell these points from a rate of 1.
         logs = np.where((x > 36) & ~(logs < np.inf), -np.inf, logs)
-        return hyper_posterior.require_density("hyper_prior_ab", logs, a, b) + jacobian
+        return (
+            hyper_posterior.require_log_density("hyper_prior_ab", logs, a, b) + jacobian
+        )

@@ -67,10 +67,12 @@ class SpreadPrior:
         if self.function is None:
             return jacobian
         spread = np.clip(self.unit * np.exp(u), *self.ends)
-        logs = hyper_posterior.evaluate("spread_prior", self.function, spread)
+        logs = hyper_posterior.call_prior("spread_prior", self.function, spread)
         if self.log_mass is not None:  # some of scipy's far tails are 0 × ∞
             logs = np.where(np.isnan(logs), -np.inf, logs)
-        return hyper_posterior.require_density("spread_prior", logs, spread) + jacobian
+        return (
+            hyper_posterior.require_log_density("spread_prior", logs, spread) + jacobian
+        )
 
     def posterior(
         self, log_likelihood: Callable[[Array], Array], decay: int

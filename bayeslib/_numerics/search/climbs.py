@@ -11,7 +11,7 @@ from bayeslib._numerics.rounding import EPS
 from bayeslib.model import Status
 
 
-class Axis(NamedTuple):
+class ClimbAxis(NamedTuple):
     """One coordinate of the search. The first is the log of signal over noise."""
 
     name: str
@@ -63,7 +63,9 @@ def climb(
     )
 
 
-def _starts(surface: Surface, axes: list[Axis], guesses: list[Array]) -> list[Array]:
+def _starts(
+    surface: Surface, axes: list[ClimbAxis], guesses: list[Array]
+) -> list[Array]:
     """Of points spread over the likely ranges, the best that beat their neighbours."""
     from scipy.spatial import KDTree
     from scipy.stats import qmc
@@ -94,7 +96,7 @@ def _climbs(surface: Surface, starts: list[Array], limits: Array) -> list[Peak]:
 
 
 def maxima(
-    whole: Surface, few: Surface, axes: list[Axis], guesses: list[Array]
+    whole: Surface, few: Surface, axes: list[ClimbAxis], guesses: list[Array]
 ) -> list[Peak]:
     """The local maxima of `whole` that a search of the cheaper `few` leads to."""
     limits = np.array([axis.limits for axis in axes])
@@ -110,7 +112,7 @@ def maxima(
 
 
 def verdict(
-    whole: Surface, few: Surface, axes: list[Axis], best: Peak
+    whole: Surface, few: Surface, axes: list[ClimbAxis], best: Peak
 ) -> tuple[Peak, Status, str]:
     """Tell a peak from a boundary or a ridge, by trying each axis at its limits."""
     limits = np.array([axis.limits for axis in axes])

@@ -51,7 +51,7 @@ class Axis:
         return self.low + gap if u < 0 else self.high - gap
 
 
-class Coordinates:
+class SearchSpace:
     """All the hyperparameters, as one flat vector."""
 
     def __init__(

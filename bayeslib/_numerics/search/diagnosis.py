@@ -6,7 +6,7 @@ from bayeslib._numerics.search.maxima import Search, Trial
 from bayeslib.model import Status
 
 
-def diagnose(search: Search) -> tuple[Status, str]:
+def status_of(search: Search) -> tuple[Status, str]:
     """Return the status of a finished search, and what it means."""
     best, axes = search.best, search.axes
     if not search.settled:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayeslib._inputs.checks import Array
 from bayeslib._numerics.search.coordinates import Axis
-from bayeslib._numerics.search.diagnosis import diagnose
+from bayeslib._numerics.search.diagnosis import status_of
 from bayeslib._numerics.search.maxima import Objective, Search, Trial
 from bayeslib.model import AccuracyWarning, PoorApproximation, Status
 
@@ -51,7 +51,7 @@ def find_maximum(function: Objective, axes: list[Axis]) -> Maximum | None:
             message = "Rounding error swamps the evidence."
             return Maximum([first], first.height, "not converged", message)
     others = [trial for trial in search.others if not rough(trial.at)]
-    return Maximum([search.best, *others], first.height, *diagnose(search))
+    return Maximum([search.best, *others], first.height, *status_of(search))
 
 
 def _is_rough(function: Objective, at: Array) -> bool:

@@ -21,7 +21,7 @@ Step = Callable[[Array, Array, Array, float, int | None], tuple[Array, Array]]
 
 
 @dataclass(frozen=True, eq=False)
-class Objective:
+class ArdEvidence:
     """What is maximised. X and y are rotated to few rows; each column has length 1."""
 
     X: Array
@@ -60,7 +60,7 @@ class Objective:
 class Setting:
     """One setting of the ratios, and what the search needs to know about it."""
 
-    def __init__(self, objective: Objective, ratio: Array) -> None:
+    def __init__(self, objective: ArdEvidence, ratio: Array) -> None:
         self.objective, self.ratio = objective, ratio
         self.kept = np.flatnonzero(ratio)
         k, self._prior_sd = len(self.kept), np.sqrt(ratio[self.kept])

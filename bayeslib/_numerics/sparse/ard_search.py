@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from bayeslib._inputs.checks import Array
-from bayeslib._numerics.sparse.ard_evidence import Objective, Setting
+from bayeslib._numerics.sparse.ard_evidence import ArdEvidence, Setting
 
 TOLERANCE = 1e-10  # a gain of fewer nats than this is no gain
 _DISTINCT = 1e-5  # maxima nearer than this in height count as one
@@ -24,7 +24,7 @@ _MANY_FEATURES = 200  # past here, single steps are slow
 _MOST_FOR_PAIRS = 2000  # the most features for which all pairs are scanned
 
 
-def search(objective: Objective) -> list[tuple[Setting, bool]]:
+def search(objective: ArdEvidence) -> list[tuple[Setting, bool]]:
     """Return the distinct maxima found, best first, and whether each converged."""
     d = objective.X.shape[1]
     found = [climb(_step_all_at_once(objective))]
@@ -51,7 +51,7 @@ def search(objective: Objective) -> list[tuple[Setting, bool]]:
     return sorted(distinct, key=lambda pair: -pair[0].score)
 
 
-def _step_all_at_once(objective: Objective) -> Setting:
+def _step_all_at_once(objective: ArdEvidence) -> Setting:
     """Give every weight its best step at once, again and again, until all settle.
 
     They settle only if the features hardly interact; otherwise every weight starts
@@ -210,7 +210,7 @@ def _rescale(setting: Setting) -> Setting:
     return setting
 
 
-def _starts_with_all_kept(objective: Objective) -> Iterator[Array]:
+def _starts_with_all_kept(objective: ArdEvidence) -> Iterator[Array]:
     """Yield starts that keep every weight: the best ridge, and a nearly flat prior."""
     ones = np.ones(objective.X.shape[1])
     ridges = [Setting(objective, ones * 10.0**power) for power in range(0, 26, 2)]

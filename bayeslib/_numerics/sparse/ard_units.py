@@ -13,11 +13,11 @@ from bayeslib._numerics.linear.rounding import rounded_sizes
 from bayeslib._numerics.linear.summary import Summary
 from bayeslib._numerics.linear.svd import column_norms
 from bayeslib._numerics.rounding import EPS
-from bayeslib._numerics.sparse.ard_evidence import Objective, Setting, Step
+from bayeslib._numerics.sparse.ard_evidence import ArdEvidence, Setting, Step
 from bayeslib._numerics.sparse.ard_search import climb, search
 
 
-class Maximum(NamedTuple):
+class ArdMaximum(NamedTuple):
     """The end of one climb, in the caller's units."""
 
     prior_precision: Array
@@ -60,11 +60,11 @@ class ScaledSearch:
             checks.require("noise_var", noise_var, 1e-100 < noise < 1e200, rule)
         floor = 0.0 if noise else min(self._errors[-1] ** 2, 1e-2)
         X = np.asfortranarray(rows[:, self.used])
-        self._objective = Objective(
+        self._objective = ArdEvidence(
             X, rows[:, -1], data.dof, noise, penalty, floor, step
         )
 
-    def maxima(self) -> list[Maximum]:
+    def maxima(self) -> list[ArdMaximum]:
         """The best setting found, followed by the lower maxima."""
         objective = self._objective
         needed = 1 if objective.noise_var else 2
@@ -94,12 +94,12 @@ class ScaledSearch:
 
     def _unscaled(
         self, setting: Setting, noiseless: bool = False, converged: bool = True
-    ) -> Maximum:
+    ) -> ArdMaximum:
         n, kept = self._data.dof, self.used[setting.kept]
         x_units, y_unit = self._units[:-1], self._units[-1]
         precision, mean = np.full(len(x_units), np.inf), np.zeros(len(x_units))
         if self._y_is_zero and setting.objective.noise_var is None:
-            return Maximum(checks.read_only(precision), 0.0, np.inf, mean)
+            return ArdMaximum(checks.read_only(precision), 0.0, np.inf, mean)
         saturated = setting.saturated
         if setting.objective.floor > EPS * setting.misfit and not (
             noiseless or saturated
@@ -127,7 +127,7 @@ class ScaledSearch:
         if noiseless:
             noise_var = error = 0.0
         found = checks.read_only(precision), float(noise_var), float(height), mean
-        return Maximum(*found, converged, saturated, error)
+        return ArdMaximum(*found, converged, saturated, error)
 
 
 def _find_twins(X: Array, columns: NDArray[np.intp]) -> dict[int, int]:

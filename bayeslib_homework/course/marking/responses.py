@@ -19,7 +19,7 @@ from bayeslib_homework.course.sheets.saved import Saved, read_saved
 from bayeslib_homework.course.tables import read_table, unguarded
 
 # The text of a table's cell or of a program, or that of each of a sheet's fields.
-Answer = str | list[str]
+GivenAnswer = str | list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,18 +34,18 @@ class Response:
     ref: str
     id: str = ""
     name: str = ""
-    answers: Mapping[str, Answer] = field(default_factory=dict)
+    answers: Mapping[str, GivenAnswer] = field(default_factory=dict)
     sender: Sender | None = None
     saved: Saved | None = None
     table: str = ""
     failure: str = ""
 
 
-def text_of(answer: Answer) -> str:
+def text_of(answer: GivenAnswer) -> str:
     return answer if isinstance(answer, str) else "; ".join(answer)
 
 
-def is_blank(answer: Answer) -> bool:
+def is_blank(answer: GivenAnswer) -> bool:
     return not tidy("".join(answer))
 
 

@@ -11,7 +11,7 @@ from bayeslib_homework.checking.program_key import ProgramKey
 from bayeslib_homework.course.ids import Student
 from bayeslib_homework.course.marking.matching import counted, versions
 from bayeslib_homework.course.marking.responses import (
-    Answer,
+    GivenAnswer,
     Response,
     is_blank,
     text_of,
@@ -35,7 +35,7 @@ class Mark:
 
     problem: Problem
     worth: float
-    given: Answer = ""
+    given: GivenAnswer = ""
     feedback: Feedback | None = None
     points: float | None = None
     decision: Decision | None = None
@@ -122,7 +122,7 @@ class Marker:
         stands = reason.startswith("program")
         return replace(mark, points=mark.points if stands else None, doubt=doubt)
 
-    def _check(self, problem: Problem, given: Answer) -> tuple[Feedback, str]:
+    def _check(self, problem: Problem, given: GivenAnswer) -> tuple[Feedback, str]:
         """Return the verdict, and any reason for a person to look at it."""
         key = problem._key
         if isinstance(key, ProgramKey):
@@ -135,11 +135,11 @@ class Marker:
         return feedback, "unreadable answer" if feedback.status == "unreadable" else ""
 
 
-def _is_starter(problem: Problem, given: Answer) -> bool:
+def _is_starter(problem: Problem, given: GivenAnswer) -> bool:
     return text_of(given).split() == (problem.starter or "").split()
 
 
-def _check_numbers(key: NumberKey, given: Answer) -> Feedback:
+def _check_numbers(key: NumberKey, given: GivenAnswer) -> Feedback:
     """Check a cell, or a sheet's fields, of which some may have been left empty."""
     if isinstance(given, str) or len(given) == 1:
         # In a spreadsheet, an apostrophe keeps 7/9 from becoming a date.
