@@ -4,7 +4,6 @@ The model is Eq. 10.2: P(y = 1 | x, w) = σ(wᵀx). `Posterior`, `Gaussian` and
 `average_sigmoid` are the mathematics, and `BayesianLogistic` reads the input.
 """
 
-from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -17,7 +16,7 @@ from bayeslib._distributions.labelled import by_row, labelled
 from bayeslib._distributions.normal import multivariate_normal, normal
 from bayeslib._inputs import design as inputs
 from bayeslib._inputs.checks import Array, read_only, require
-from bayeslib._inputs.design import Basis, Layout, Table
+from bayeslib._inputs.design import Basis, Table
 from bayeslib._inputs.weight_prior import WeightPrior
 from bayeslib._numerics.linear.summary import Summary
 from bayeslib._numerics.special import LOG_2PI
@@ -25,6 +24,7 @@ from bayeslib.approximate.importance import WeightedDraws, importance, weigh
 from bayeslib.approximate.laplace import log_volume
 from bayeslib.model import Continuous, Discrete, PoorApproximation, Seed, warn
 from bayeslib.regression._printing import MOST_ROWS, prior_as_call, weight_table
+from bayeslib.regression._weighted import WeightModel
 from bayeslib.regression.linear import latent
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ class Gaussian:
             )
 
 
-class BayesianLogistic:
+class BayesianLogistic(WeightModel):
     r"""An approximate belief about the weights of :math:`P(y=1) = \sigma(w^\top x)`.
 
     With the prior :math:`w \sim N(0, I/\lambda)`, Laplace's method gives
@@ -173,6 +173,7 @@ class BayesianLogistic:
     """
 
     _scores = "probabilities of y given x"
+    _cached = "_coordinates", "_gaussian"
 
     def __init__(
         self,
@@ -183,21 +184,16 @@ class BayesianLogistic:
         prior_mean: Table | None = None,
         prior_cov: Table | None = None,
     ) -> None:
-        self._layout = inputs.basis_layout(basis)
         prior = WeightPrior.read(prior_precision, prior_mean, prior_cov)
-        self._prior = prior.matched(self._layout.features)
-        self._basis, self._intercept = basis, inputs.read_flag("intercept", intercept)
+        super().__init__(prior, basis, intercept)
         self._X, self._y = np.empty((0, 0)), np.empty(0)
 
     def update(self, X: Table, y: ArrayLike) -> Self:
         """Return the posterior after more rows X, whose classes y are 0 or 1."""
         design, y = inputs.read_data(X, y, self._basis, self._layout)
         require("y", y, (y == 0) | (y == 1), "a class is 0 or 1, or False or True")
-        model = self._laid_out(design.layout)
-        model._X = np.vstack(
-            [self._X, design.matrix] if len(self._y) else [design.matrix]
-        )
-        model._y = np.append(self._y, y)
+        rows = np.vstack([self._X, design.matrix] if len(self._y) else [design.matrix])
+        model = self._laid_out(design.layout)._with(_X=rows, _y=np.append(self._y, y))
         if len(y) and not model.improper:
             model._gaussian.check()
         return model
@@ -259,11 +255,6 @@ class BayesianLogistic:
         return read_only(self._gaussian.mean[: self._size].copy())
 
     @property
-    def mode(self) -> Array:
-        """The MAP estimate, on which the Gaussian is centred."""
-        return self.mean
-
-    @property
     def cov(self) -> Array:
         """The Gaussian's d × d covariance."""
         spread = self._gaussian.spread[: self._size]
@@ -291,17 +282,6 @@ class BayesianLogistic:
         """Whether there is a flat intercept that has not yet seen both classes."""
         return self._intercept and not 0 < self._y.sum() < len(self._y)
 
-    @property
-    def feature_names(self) -> tuple[str, ...] | None:
-        """A name for each weight, or None while their number is unknown."""
-        columns = self._prior.columns
-        return None if columns is None else columns.labels
-
-    @property
-    def basis(self) -> Basis | None:
-        """The function that turns inputs into features, if any."""
-        return self._basis
-
     def __repr__(self) -> str:
         title = prior_as_call(self, self._prior, self._basis, self._intercept)
         title += ", approximate (Laplace's method)"
@@ -316,18 +296,6 @@ class BayesianLogistic:
         data = Summary.of(self._X, self._y, self._intercept)
         return f"{title}\n{weight_table(lambda _: rows, data, exact=False)}"
 
-    @property
-    def _size(self) -> int:
-        return len(self.feature_names or ())
-
-    def _laid_out(self, layout: Layout) -> Self:
-        """A copy with nothing cached, now that the columns are known."""
-        model = copy(self)
-        vars(model).pop("_gaussian", None)
-        model._prior = self._prior.matched(layout.features)
-        model._layout = Layout(layout.inputs, model._prior.columns)
-        return model
-
     def _with_ones(self, X: Array, size: int) -> Array:
         ones = np.ones((len(X), int(self._intercept)))
         return np.hstack([X.reshape(len(X), size), ones])
@@ -340,7 +308,7 @@ class BayesianLogistic:
                 "y has held both classes. Add data, or give the intercept a prior: "
                 "leave intercept=False, and add a column of ones to X."
             )
-        prior = self._prior.coordinates(self._basis, self._intercept)
+        prior = self._coordinates
         # The weights are centre + S u, where u has the prior that Posterior takes.
         centre, S = prior.mean, prior.features(np.eye(self._size))
         precision = np.full(S.shape[1], prior.precision)

@@ -22,13 +22,13 @@ from bayeslib._inputs.checks import Array
 from bayeslib._inputs.design import Basis, Layout, Table
 from bayeslib._inputs.weight_prior import PriorArgument, WeightPrior
 from bayeslib._numerics.linear import factor
-from bayeslib._numerics.linear.coordinates import Coordinates
 from bayeslib._numerics.linear.factor import Weights, row_span, stacked_qr
 from bayeslib._numerics.linear.rounding import Rounding
 from bayeslib._numerics.linear.summary import Summary
 from bayeslib._numerics.linear.svd import column_norms
 from bayeslib.model import Continuous
 from bayeslib.regression._printing import prior_as_call, weight_table
+from bayeslib.regression._weighted import WeightModel
 
 if TYPE_CHECKING:
     from scipy.stats._multivariate import multivariate_normal_frozen
@@ -90,7 +90,7 @@ def later_log_evidence(
     return value, step._replace(mean=first.mean + step.mean, misfit=misfit)
 
 
-class BayesianRegression:
+class BayesianRegression(WeightModel):
     r"""A Gaussian belief about the weights of :math:`y \sim N(w^\top x, \sigma^2)`.
 
     With the prior :math:`w \sim N(0, I/\lambda)`, the posterior is
@@ -138,6 +138,7 @@ class BayesianRegression:
     """
 
     _arguments = "prior_precision", "noise_var"  # for a warning's advice
+    _cached = "_coordinates", "_weights", "_mean"
 
     def __init__(
         self,
@@ -149,12 +150,9 @@ class BayesianRegression:
         prior_mean: Table | None = None,
         prior_cov: Table | None = None,
     ) -> None:
-        self._layout = inputs.basis_layout(basis)
         prior = WeightPrior.read(prior_precision, prior_mean, prior_cov)
-        self._prior = prior.matched(self._layout.features)
+        super().__init__(prior, basis, intercept)
         self._noise_var = checks.positive("noise_var", noise_var)
-        self._basis = basis
-        self._intercept = inputs.read_flag("intercept", intercept)
         self._data: Summary | None = None
 
     def update(self, X: Table, y: ArrayLike) -> Self:
@@ -230,11 +228,6 @@ class BayesianRegression:
         return checks.read_only(self._mean.copy())
 
     @property
-    def mode(self) -> Array:
-        """The MAP estimate, which for a Gaussian is the mean."""
-        return self.mean
-
-    @property
     def cov(self) -> Array:
         """The weights' d × d covariance, computed when asked for."""
         spread = self._spread(np.eye(self._size))
@@ -263,12 +256,6 @@ class BayesianRegression:
         return self._intercept and self._data is None
 
     @property
-    def feature_names(self) -> tuple[str, ...] | None:
-        """A name for each weight, or None while their number is unknown."""
-        columns = self._prior.columns
-        return None if columns is None else columns.labels
-
-    @property
     def prior_precision(self) -> float | Array | None:
         """The precision before any data, or None if ``prior_cov`` was given."""
         width = self._prior.width.values
@@ -280,11 +267,6 @@ class BayesianRegression:
     def noise_var(self) -> float:
         """The variance of y around the curve."""
         return self._noise_var
-
-    @property
-    def basis(self) -> Basis | None:
-        """The function that turns inputs into features, if any."""
-        return self._basis
 
     @property
     def intercept(self) -> bool:
@@ -319,20 +301,6 @@ class BayesianRegression:
         model._basis, model._intercept = basis, intercept
         return model
 
-    def _with(self, **changes: object) -> Self:
-        """A copy with some attributes changed, and nothing cached."""
-        model = object.__new__(type(self))
-        kept = {k: v for k, v in vars(self).items() if k not in _CACHED}
-        vars(model).update(kept | changes)
-        return model
-
-    def _laid_out(self, layout: Layout) -> Self:
-        """The same belief, now that its columns are known."""
-        if layout == self._layout:
-            return self
-        prior = self._prior.matched(layout.features)
-        return self._with(_prior=prior, _layout=Layout(layout.inputs, prior.columns))
-
     def _given(self, data: Summary, mean: Array | None = None) -> Self:
         """The posterior after `data`, which include any seen before.
 
@@ -355,14 +323,6 @@ class BayesianRegression:
 
     # Applying the equations. The data are kept as a few rows of [X y] that carry the
     # same information, and any other prior becomes N(0, I/λ) in its own coordinates.
-
-    @property
-    def _size(self) -> int:
-        return len(self._coordinates.mean)
-
-    @cached_property
-    def _coordinates(self) -> Coordinates:
-        return self._prior.coordinates(self._basis, self._intercept)
 
     def _solve(self, rows: Array, data: Summary) -> Weights:
         (X, y), precision = self._coordinates.data(rows), self._coordinates.precision
@@ -448,6 +408,3 @@ class BayesianRegression:
             mean, sd = latent(phi, self._mean, self._spread)
             found += zip(block, mean.tolist(), sd.tolist(), strict=True)
         return found
-
-
-_CACHED = ("_coordinates", "_weights", "_mean")
