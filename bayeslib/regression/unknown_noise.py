@@ -26,7 +26,7 @@ from bayeslib._inputs.weight_prior import WeightPrior
 from bayeslib._numerics.linear.factor import Weights
 from bayeslib._numerics.linear.summary import Summary
 from bayeslib.conjugate.mean_variance import add_squares, log_marginal, read_noise
-from bayeslib.model import Continuous
+from bayeslib.model import Continuous, PoorApproximation, warn
 from bayeslib.regression._printing import prior_as_call, weight_table
 from bayeslib.regression.linear import BayesianRegression, later_log_evidence
 
@@ -80,7 +80,8 @@ class UnknownNoiseRegression:
     Warns
     -----
     AccuracyWarning
-        Where :class:`BayesianRegression` does.
+        Where :class:`BayesianRegression` does. Also if ``noise_scale`` is 0 and a
+        ``relative_precision`` below 1e-9 is not small enough to stand for 0.
 
     Examples
     --------
@@ -126,6 +127,7 @@ class UnknownNoiseRegression:
         unit = model._unit = self._unit.update(X, y)
         if (data := unit._data) is not None:
             model._noise = noise_posterior(*self._first_noise, data.dof, unit._weights)
+            model._check_flat()
         return model
 
     def log_evidence(self, X: Table, y: ArrayLike) -> float:
@@ -272,6 +274,26 @@ class UnknownNoiseRegression:
                 exact=False,
             )
         return f"{title}\n{table}\n  noise variance ~ InvGamma({shape:g}, {scale:.4g})"
+
+    def _check_flat(self) -> None:
+        """Warn if a tiny κ was meant to stand for 0, and does not."""
+        weights, given = self._unit._weights, self._unit._prior.width.values
+        meant = (
+            self._first_noise[1] == 0 and given[given < np.inf].max(initial=0) < 1e-9
+        )
+        if not meant or min(self._noise) <= 0:
+            return
+        # The share of Q that is penalty, and how many weights the prior settles.
+        root = np.sqrt(weights.precision)
+        penalty = root * np.linalg.norm(weights.mean) / weights.misfit
+        settled = root * np.linalg.norm(weights.spread(np.eye(len(weights.mean))))
+        if max(penalty, settled) ** 2 > 1e-4:
+            warn(
+                "relative_precision is tiny but still matters, so these are not the "
+                "intervals of least squares. Standardise columns in tiny units, drop "
+                "collinear ones, and use intercept=True if y has a large offset.",
+                PoorApproximation,
+            )
 
     def _proper(self) -> tuple[float, float]:
         require_proper(noise_shape=self.noise_shape, noise_scale=self.noise_scale)

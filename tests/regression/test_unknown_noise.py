@@ -79,6 +79,29 @@ def test_the_flat_limit_gives_the_classical_intervals_for_a_line():
     assert_allclose(found["(intercept)"], expected)
 
 
+@pytest.mark.parametrize("unit", 10.0 ** np.arange(-12, 4))
+@pytest.mark.parametrize("slope", [0, 30])
+@pytest.mark.parametrize("offset", [0, 1e4, 1e8])
+def test_the_flat_limit_is_classical_or_warns(unit, slope, offset):
+    x, y = X[:, 0], Y + slope * X[:, 0] + offset
+    line, t = stats.linregress(x, y), np.array(stats.t(7).interval(0.9))
+    prior = bl.UnknownNoiseRegression(1e-12, -1, 0)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        posterior = prior.update({"one": np.ones(9), "x": x * unit}, y)
+    found = np.array(posterior.credible_intervals(0.9)["x"]) * unit
+    miss = abs((found - line.slope) / line.stderr - t).max()
+    if caught:
+        assert "not the intervals of least squares" in str(caught[-1].message)
+    assert miss > 1e-5 if caught else miss < 1e-3
+
+
+def test_a_proper_prior_may_shrink_without_a_warning():
+    # With x = 1e-6 and κ = 1e-12, the weight is half of y / x.
+    posterior = bl.UnknownNoiseRegression(1e-12, 2, 1).update([1e-6], [4])
+    assert posterior.mean == pytest.approx([2e6])
+
+
 @pytest.mark.parametrize("shape", [1e-300, 1e-3, 5, 1e7, 1e15])
 @pytest.mark.parametrize("unit", [1e-100, 1, 1e100])
 def test_the_evidence_keeps_its_digits_for_any_shape_and_unit(shape, unit):
