@@ -1,4 +1,4 @@
-"""How often the samplers' estimate ± 1.96 standard errors covers the truth."""
+"""Whether the samplers' errors cover the truth, and agree with ArviZ's."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -10,7 +10,8 @@ from scipy import special, stats
 import bayeslib as bl
 from bayeslib._inputs.checks import Array
 
-from .measure import Job, Row
+from .measure import Job, Row, agrees, peer
+from .pooling import quiet_pymc
 
 # The means, the sds, and the correlation of every pair. The chains start at 0.
 GAUSSIANS: dict[str, tuple[list[float], list[float], float]] = {
@@ -96,7 +97,19 @@ def importance() -> Iterator[Row]:
         yield covered(name, partial(weighted_misses, mean, root), 1000)
 
 
+def arviz() -> Iterator[Row]:
+    """Hand the draws to ArviZ as they are, and compare its diagnostics with ours."""
+    quiet_pymc()
+    _, mean, root = [*targets()][-1]
+    chains = bl.metropolis(log_gaussian(mean, root), mean, vectorized=True)
+    theirs = peer("arviz").summary(chains.values, round_to="none")
+    for name, column in ("mcse", "mcse_mean"), ("ess", "ess_bulk"), ("r_hat", "r_hat"):
+        gap = abs(theirs[column] / getattr(chains, name) - 1).max()
+        yield agrees(f"relative gap in {name}", gap, 1e-7)
+
+
 JOBS: dict[str, Job] = {
+    "arviz": arviz,
     "coverage-importance": importance,
     "coverage-metropolis": metropolis,
     "coverage-schools": schools,

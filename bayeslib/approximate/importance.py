@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayeslib._distributions.base import generator
 from bayeslib._inputs.checks import Array, finite, read_only
 from bayeslib._inputs.density import LogDensity, at_least, evaluate
 from bayeslib._numerics.diagnostics import pareto_shape
@@ -149,7 +150,7 @@ def importance(
     0.25 0.80
     """
     draws = at_least("draws", draws, 100)
-    values, log_proposal = _propose(proposal, draws, np.random.default_rng(seed))
+    values, log_proposal = _propose(proposal, draws, generator(seed))
     log_weights = evaluate(log_density, values, vectorized) - log_proposal  # Eq. 9.6
     if log_weights.max() == -np.inf:
         raise ValueError(

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayeslib._distributions.base import generator
 from bayeslib._inputs.checks import Array, read_only
 from bayeslib._inputs.density import LogDensity, at_least, evaluate, read_start
 from bayeslib._numerics.diagnostics import correlation_sum, halves, normal_scores
@@ -179,7 +180,7 @@ def metropolis(
     draws = at_least("draws", draws, 100)
     starts = read_start(start, at_least("chains", chains, 1))
     log_p = partial(evaluate, log_density, vectorized=vectorized)
-    walk = Walk(log_p, starts, np.random.default_rng(seed))
+    walk = Walk(log_p, starts, generator(seed))
     if walk.height.min() == -np.inf:
         raise ValueError(
             f"log_density is -inf at start {starts[walk.height.argmin()]}; start "

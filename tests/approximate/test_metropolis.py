@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 from scipy.signal import lfilter
 
 import bayeslib as bl
@@ -178,3 +179,11 @@ def test_an_improper_posterior_never_passes_silently(log_density):
 def test_bad_input_is_named(log_density, start, options, message):
     with pytest.raises(ValueError, match=message):
         bl.metropolis(log_density, start, **options)
+
+
+def test_both_samplers_take_a_legacy_random_state():
+    # numpy's own default_rng refuses one before version 2.2.
+    chains = bl.metropolis(coin, 0.5, seed=np.random.RandomState(0))
+    weighted = bl.importance(coin, stats.uniform(), seed=np.random.RandomState(0))
+    for found in chains, weighted:
+        assert abs(found.mean - 0.8) < 4 * found.mcse
