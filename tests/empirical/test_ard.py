@@ -362,3 +362,10 @@ def test_an_exact_parabola_in_raw_years_has_no_noise(intercept):
     fit = bl.fit_ard(x, (x - 2007) ** 2, basis=bl.Polynomial(4), intercept=intercept)
     assert (fit.status, fit.hyperparameters["noise_var"]) == ("boundary", 0)
     assert_allclose(fit.posterior.mean[1:], [-4014, 1, 0, 0])
+
+
+@pytest.mark.filterwarnings("ignore::bayeslib.AccuracyWarning")
+def test_a_noise_far_too_small_for_the_data_gives_least_squares():
+    X, y = made_up(0)
+    fit = bl.fit_ard(X, y, noise_var=1e-14)  # the log evidence is near -1e14
+    assert_allclose(fit.posterior.mean, np.linalg.lstsq(X, y)[0], atol=1e-6)

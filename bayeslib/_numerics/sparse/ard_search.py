@@ -215,7 +215,7 @@ def _starts_with_all_kept(objective: ArdEvidence) -> Iterator[Array]:
     ones = np.ones(objective.X.shape[1])
     ridges = [Setting(objective, ones * 10.0**power) for power in range(0, 26, 2)]
     top = max(ridge.score for ridge in ridges)
-    yield next(r.ratio for r in ridges if r.score > top - 1e-3)
+    yield next(r.ratio for r in ridges if r.score >= top - 1e-3)
     if len(ones) < objective.n:
         yield ridges[-1].ratio
 
