@@ -310,6 +310,14 @@ CASES = {
         GROUPS,
         {"curve": line().update(X.a, Y).latent(s.rows(CHANCE))},
     ),
+    "plots.band, of pooled groups": lambda s: drawn(
+        plots.band, s.rows(TRIALS), bl.pool_rates(s.rows(HITS), 20).groups
+    ),
+    "plots.intervals, of numbered groups": lambda s: drawn(
+        plots.intervals,
+        s.rows(pd.Series(GROUPS)),
+        {"pooled": bl.pool_rates(s.rows(HITS.reset_index(drop=True)), 20).groups},
+    ),
     "plots.bars": lambda s: drawn(
         plots.bars, GROUPS, {"one": s.rows(HITS), "two": s.rows(dict(TRIALS))}
     ),
@@ -454,6 +462,38 @@ def test_a_parameter_takes_values_by_name(names):
     assert joint.pdf(point[::-1]) == pytest.approx(1 / np.pi)
     chances = die(pd.Series([2, 1], names)).parameter  # its density is 2θ
     assert chances.pdf(point[::-1] / 4) == pytest.approx(0.5)
+
+
+def test_weights_without_names_answer_to_their_feature_names():
+    joint = bl.BayesianRegression(1, 1).update(np.eye(2), [2, 6]).parameter
+    point = {"x1": 3, "x0": 1}
+    for values in point, pd.Series(point), pd.DataFrame([point]), pd.Series([1, 3]):
+        assert joint.pdf(values) == pytest.approx(1 / np.pi)
+
+
+def test_chances_that_leave_a_category_out_are_refused():
+    with pytest.raises(ValueError, match="lacks 'east'"):
+        die().parameter.pdf((HITS / HITS.sum())[1:])
+
+
+def test_a_column_is_not_crossed_with_the_rows_that_it_belongs_to():
+    with pytest.raises(ValueError, match="pass the column itself"):
+        line().predictive(X).logpdf(Y.to_frame())
+    with pytest.raises(ValueError, match="other rows"):
+        line().predictive(X.iloc[[3]]).logpdf(Y.iloc[[7]])
+
+
+def test_a_renumbered_table_is_told_to_pair_by_position_first():
+    shuffled = X.sample(frac=1, random_state=0)
+    scaled, y = shuffled.reset_index(drop=True), Y[shuffled.index]
+    with pytest.raises(ValueError, match=r"reset_index, pass y.to_numpy\(\).*y.loc"):
+        line().update(scaled, y)
+
+
+def test_a_mixture_reads_one_named_row_in_any_order():
+    y = 2 * X.a - X.b
+    both = bl.Mixture(line(1e-9).update(X[list(order)], y) for order in ("ab", "ba"))
+    assert_allclose(both.predictive(pd.Series({"b": 1, "a": 3})).mean(), [5])
 
 
 def test_a_labelled_mixture_survives_copying():

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslib._distributions.predictives import Categorical
-from bayeslib._inputs.categories import numbered, positions
+from bayeslib._inputs.categories import positions
 from bayeslib._inputs.checks import Array
-from bayeslib._inputs.labels import Labels
+from bayeslib._inputs.labels import Labels, counts_up
 from bayeslib.model import Discrete, Seed, Size, Values
 
 
 def categorical(weights: Array, categories: Labels) -> Discrete:
     """The categories, with chances in proportion to `weights`."""
-    if numbered(categories):
+    if counts_up(categories):
         return Categorical(weights)
     if all(isinstance(label, Real) for label in categories):
         from scipy import stats

@@ -8,13 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayeslib._inputs import checks
 from bayeslib._inputs.checks import Array, Labelled
-from bayeslib._inputs.labels import Labels, distinct, labels_of, unlabelled
+from bayeslib._inputs.labels import Labels, counts_up, distinct, labels_of, unlabelled
 from bayeslib.model import warn
-
-
-def numbered(categories: Labels) -> bool:
-    """Whether the categories are just 0 to K - 1."""
-    return categories == tuple(range(len(categories)))
 
 
 def positions(name: str, labels: object, categories: Labels) -> NDArray[np.intp]:
@@ -47,7 +42,7 @@ def tally(
             )
         return totals, categories
     given = distinct("counts", given)
-    if numbered(categories) and not set(given) <= set(categories):
+    if counts_up(categories) and not set(given) <= set(categories):
         return totals, _new_names(given, prior)
     placed = np.zeros(len(categories))  # value_counts leaves out what it never saw
     labelled = np.fromiter(given, object)
@@ -63,7 +58,7 @@ def _count(labels: ArrayLike, categories: Labels) -> Array:
     if isinstance(labels, Mapping):
         raise ValueError("labels is a dict; totals go in counts=.")
     raw = checks.column("labels", checks.entries("labels", labels))
-    if not numbered(categories):
+    if not counts_up(categories):
         found = positions("labels", labels, categories).reshape(-1)
         return np.bincount(found, minlength=size).astype(float)
     rule = f"a label is a whole number from 0 to {size - 1}; totals go in counts="
@@ -84,6 +79,11 @@ def _new_names(given: Labels, prior: Array) -> Labels:
             f"{len(prior) - 1}; {_NAME_THEM}."
         )
     if numbers:  # in rising order, such as a die's 1 to 6
+        warn(
+            f"The prior has no names, so {list(given)} become the categories 0 to "
+            f"{len(prior) - 1}. To keep those labels, {_NAME_THEM}.",
+            UserWarning,
+        )
         return tuple(range(len(prior)))
     if np.ptp(prior):
         warn(

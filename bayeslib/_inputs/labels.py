@@ -19,14 +19,17 @@ def labels_of(values: object) -> Labels | None:
     index = _index(values)
     if index is None:
         return None
-    # A data frame's value_counts wraps each label in a tuple of one.
-    return tuple((index.get_level_values(0) if index.nlevels == 1 else index).tolist())
+    if index.nlevels > 1:
+        return tuple(index.tolist())
+    index = index.get_level_values(0)  # a data frame's value_counts wraps each label
+    found = zip(index.tolist(), index.isna().tolist(), strict=True)
+    return tuple(None if missing else label for label, missing in found)  # NaN ≠ NaN
 
 
 def names_of(name: str, values: object) -> Labels | None:
     """The distinct labels of `values`, unless they only count 0, 1, 2, ..."""
     labels = labels_of(values)
-    if labels is None or _counts_up(labels):
+    if labels is None or counts_up(labels):
         return None
     return distinct(name, labels)
 
@@ -78,7 +81,7 @@ def aligned(name: str, values: Any, wanted: Labels, what: str) -> Any:
         return values
     if isinstance(values, Mapping):
         return [values[given[j]] for j in order_of(name, given, wanted, what)]
-    if _counts_up(given) and set(given).isdisjoint(wanted):
+    if counts_up(given) and set(given).isdisjoint(wanted):
         return values
     return values.to_numpy()[order_of(name, given, wanted, what)]
 
@@ -102,20 +105,27 @@ def same_rows(named: Mapping[str, object]) -> None:
             continue
         if _renumbered(ours, theirs) or _renumbered(theirs, ours):
             continue
-        i = next(i for i in range(len(ours)) if ours[i : i + 1] != theirs[i : i + 1])
-        if Counter(ours) == Counter(theirs):
-            cause = f"the rows of {first} in another order"
-            remedy = f"Pass {name}.loc[{first}.index] to pair them by label"
-        else:
-            cause = f"other rows than {first}"
-            remedy = "Drop or select rows in one table that holds both"
-        by_position = f"{name}.to_numpy()"
-        if isinstance(a, Mapping) or isinstance(b, Mapping):
-            remedy, by_position = "Give both the same labels in the same order", "lists"
-        raise ValueError(
-            f"{name} has {cause}: position {i} is labelled {theirs[i]!r}, not "
-            f"{ours[i]!r}. {remedy}, or pass {by_position} to pair them by position."
-        )
+        keyed = isinstance(a, Mapping) or isinstance(b, Mapping)
+        raise _mispaired(first, ours, name, theirs, keyed)
+
+
+def _mispaired(
+    first: str, ours: Labels, name: str, theirs: Labels, keyed: bool
+) -> ValueError:
+    i = next(i for i in range(len(ours)) if ours[i : i + 1] != theirs[i : i + 1])
+    cause, remedy = f"other rows than {first}", "take both from one table"
+    if Counter(ours) == Counter(theirs):
+        cause = f"the rows of {first} in another order"
+        if len(set(ours)) == len(ours):
+            remedy = f"pass {name}.loc[{first}.index] to pair them by label"
+    by_position = f"{name}.to_numpy()"
+    if keyed:
+        remedy, by_position = "give both the same labels in the same order", "arrays"
+    return ValueError(
+        f"{name} has {cause}: position {i} is labelled {theirs[i]!r}, not {ours[i]!r}. "
+        "If one was only renumbered, as by a scaler or reset_index, pass "
+        f"{by_position} to pair them by position. Otherwise {remedy}."
+    )
 
 
 def _renumbered(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> bool:
@@ -124,7 +134,7 @@ def _renumbered(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> bool:
     That is so if they share no label, or are a shuffled part of a longer table, as
     after a random split. A part in order is what dropping other rows would leave.
     """
-    if not _counts_up(ours) or set(ours) == set(theirs):
+    if not counts_up(ours) or set(ours) == set(theirs):
         return False
     if set(ours).isdisjoint(theirs):
         return True
@@ -132,7 +142,8 @@ def _renumbered(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> bool:
     return numbered and sorted(theirs) not in (list(theirs), list(theirs)[::-1])
 
 
-def _counts_up(labels: Labels) -> bool:
+def counts_up(labels: Labels) -> bool:
+    """Whether the labels are just 0, 1, 2, ..."""
     return labels == tuple(range(len(labels)))
 
 

@@ -60,11 +60,6 @@ class WeightPrior(NamedTuple):
     mean: PriorArgument = PriorArgument("prior_mean", np.zeros(()))
     columns: Columns | None = None
 
-    @property
-    def names(self) -> Names | None:
-        """The weights' names, if the prior, the basis or X gave any."""
-        return self.columns.names if self.columns else None
-
     @classmethod
     def read(
         cls,

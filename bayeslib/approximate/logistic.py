@@ -265,7 +265,9 @@ class BayesianLogistic(WeightModel):
         """The Gaussian, as a frozen ``scipy.stats.multivariate_normal``."""
         spread = self._gaussian.spread[: self._size]
         rank = spread.shape[1] - self._intercept
-        return labelled(multivariate_normal(self.mean, spread, rank), self._prior.names)
+        return labelled(
+            multivariate_normal(self.mean, spread, rank), self._prior.columns
+        )
 
     @property
     def intercept_mean(self) -> float:

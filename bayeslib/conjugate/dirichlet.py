@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 from bayeslib._distributions.labelled import labelled
 from bayeslib._distributions.named import categorical
 from bayeslib._inputs import checks
-from bayeslib._inputs.categories import numbered, tally
+from bayeslib._inputs.categories import tally
 from bayeslib._inputs.checks import Array, Labelled
+from bayeslib._inputs.design import Columns
 from bayeslib._inputs.frozen import store
-from bayeslib._inputs.labels import Labels, names_of, unlabelled
+from bayeslib._inputs.labels import Labels, counts_up, names_of, unlabelled
 from bayeslib._numerics.special import log_dirichlet_ratio
 from bayeslib.model import Discrete
 
@@ -62,7 +63,7 @@ class DirichletCategorical:
 
     def __repr__(self) -> str:
         values = [f"{a:.7g}" for a in self._concentration]
-        if numbered(self.categories):
+        if counts_up(self.categories):
             return f"DirichletCategorical(concentration=[{', '.join(values)}])"
         pairs = map("{!r}: {}".format, self.categories, values)
         return f"DirichletCategorical(concentration={{{', '.join(pairs)}}})"
@@ -137,7 +138,8 @@ class DirichletCategorical:
         from scipy import stats
 
         chances = stats.dirichlet(self.concentration)  # Eq. 2a.6
-        return labelled(chances, self.categories, axis=0)
+        names = tuple(map(str, self._parameter_names or ())) or None
+        return labelled(chances, Columns(len(self.categories), names), axis=0)
 
     @property
     def mode(self) -> Array:
@@ -158,4 +160,4 @@ class DirichletCategorical:
 
     @property
     def _parameter_names(self) -> Labels | None:
-        return None if numbered(self.categories) else self.categories
+        return None if counts_up(self.categories) else self.categories

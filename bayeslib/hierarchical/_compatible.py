@@ -23,7 +23,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslib._inputs import flips as _flips
-from bayeslib._inputs.labels import Labels
+from bayeslib._inputs.labels import Labels, labels_of
 from bayeslib.model import Model, Regression, warn
 
 Data = tuple[object, ...]
@@ -63,7 +63,7 @@ def require_one_order(models: Sequence[Model], data: Data, named: Named) -> None
             continue
         if not is_regression(model):
             remedy = "build them with the same names in the same order"
-        elif not any(map(_has_columns, [*data[:1], *named.values()])):
+        elif not any(_has_columns(X, names) for X in [*data[:1], *named.values()]):
             remedy = "pass X as a data frame or a dict of columns"
         else:
             continue
@@ -73,9 +73,10 @@ def require_one_order(models: Sequence[Model], data: Data, named: Named) -> None
         )
 
 
-def _has_columns(X: object) -> bool:
+def _has_columns(X: object, names: Labels) -> bool:
     fields = getattr(getattr(X, "dtype", None), "names", None)
-    return isinstance(X, Mapping) or hasattr(X, "columns") or bool(fields)
+    one_row = set(map(str, labels_of(X) or ())) == set(names)
+    return isinstance(X, Mapping) or hasattr(X, "columns") or bool(fields) or one_row
 
 
 def shared_parameter(models: Sequence[Model]) -> list[list[int]]:

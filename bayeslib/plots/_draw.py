@@ -92,7 +92,7 @@ def band(
     """
     points = checks.vector("x", x)
     summary = _read.summary("distribution", distribution, level, len(points), "x")
-    same_rows({"x": x} | _read.arguments("distribution", distribution))
+    same_rows(_read.entries("distribution", distribution, x) | {"x": x})
     order = points.argsort(kind="stable")
     mean, low, high = summary[:, order]
     ax = ax or plt.gca()

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayeslib._distributions.labelled import entries_of
 from bayeslib._inputs import checks
-from bayeslib._inputs.labels import labels_of, order_of, same_rows
+from bayeslib._inputs.labels import counts_up, labels_of, order_of, same_rows
 from bayeslib.model import Distribution, Model, warn
 
 T = TypeVar("T")
@@ -74,10 +74,15 @@ def colors(given: Sequence[str] | None, series: Mapping[str, object]) -> list[st
     return list(given)
 
 
-def arguments(name: str, distribution: object) -> dict[str, object]:
-    """The pandas objects from which a scipy distribution or a prediction was made."""
-    if hasattr(rows := entries_of([distribution]).labels, "iloc"):
-        return {rows.name: rows}
+def entries(name: str, distribution: object, beside: object) -> dict[str, object]:
+    """Whatever labels a distribution's entries, to be paired with those `beside`."""
+    known, theirs = entries_of([distribution]).labels, labels_of(beside) or ()
+    if hasattr(known, "iloc"):
+        return {known.name: known}
+    if known and len(set(known)) == len(known):
+        # Groups that only count 0, 1, 2, ... may never have had labels.
+        named = not counts_up(known) or set(known) == set(theirs)
+        return {name: dict.fromkeys(known)} if named else {}
     given = dict(enumerate(getattr(distribution, "args", ())))
     given |= getattr(distribution, "kwds", {})
     return {f"{name}'s argument {k}": v for k, v in given.items() if labels_of(v)}
@@ -85,16 +90,12 @@ def arguments(name: str, distribution: object) -> dict[str, object]:
 
 def groups(name: str, distribution: object, labels: Sequence[object]) -> object:
     """Something labelled as the distribution's entries are, or None."""
-    names = entries_of([distribution]).labels
-    if hasattr(names, "iloc"):  # rows are often numbered, and labels then name them
-        meant = labels_of(labels) is not None or set(names.index) == set(labels)
-        return names if meant else None
-    names = names or ()
-    if names != tuple(range(len(names))) and len(set(names)) == len(names):
-        return dict.fromkeys(names)
-    labelled = arguments(name, distribution)
-    same_rows(labelled)
-    return next(iter(labelled.values()), None)
+    found = entries(name, distribution, labels)
+    same_rows(found)
+    rows = labels_of(found.get("X_new"))  # plain labels may give these other names
+    if rows and labels_of(labels) is None and set(rows) != set(labels):
+        return None
+    return next(iter(found.values()), None)
 
 
 def label_order(
@@ -109,12 +110,12 @@ def label_order(
     if given in (None, wanted, labels_of(labels)):  # the last: columns of one table
         return in_order
     assert given is not None
-    same_names, counts_up = set(given) == set(wanted), list(given) == in_order
-    if exact or (same_names and not counts_up):
+    same_names = set(given) == set(wanted)
+    if exact or (same_names and not counts_up(given)):
         return order_of(name, given, wanted, "labels")
     if labels_of(labels) is not None:
-        same_rows({"labels": labels, name: values})
-    elif same_names or not counts_up:
+        same_rows({name: values, "labels": labels})
+    elif same_names or not counts_up(given):
         warn(
             f"{name} has labels of its own that differ from labels, and is drawn by "
             "position. Give both the same labels, or pass data without any.",

@@ -238,7 +238,7 @@ class BayesianRegression(WeightModel):
         """The weights' distribution, a frozen ``scipy.stats.multivariate_normal``."""
         spread = self._spread(np.eye(self._size))
         joint = multivariate_normal(self.mean, spread, self._weights.rank)
-        return labelled(joint, self._prior.names)
+        return labelled(joint, self._prior.columns)
 
     @property
     def intercept_mean(self) -> float:

@@ -209,7 +209,7 @@ class UnknownNoiseRegression:
         """The weights' multivariate t distribution."""
         rank = self._unit._weights.rank
         joint = MultivariateStudent(self.mean, self._spread(), rank, *self._proper())
-        return labelled(joint, self._unit._prior.names)
+        return labelled(joint, self._unit._prior.columns)
 
     @property
     def noise(self) -> Continuous:

@@ -68,7 +68,8 @@ def test_counts_name_the_categories_of_a_prior_without_names():
     with pytest.warns(UserWarning, match="The prior has no names"):
         bl.DirichletCategorical([1, 2, 3]).update(counts=counts)
     in_order = pd.Series([4, 2, 1], index=[1, 2, 3])
-    assert PLAIN.update(counts=in_order) == bl.DirichletCategorical([5, 3, 2])
+    with pytest.warns(UserWarning, match="become the categories 0 to 2"):
+        assert PLAIN.update(counts=in_order) == bl.DirichletCategorical([5, 3, 2])
 
 
 @pytest.mark.parametrize(

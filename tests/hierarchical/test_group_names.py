@@ -35,9 +35,28 @@ def test_a_value_for_each_group_finds_its_group(pool, method):
     assert_allclose(getattr(groups, method)(values[::-1]), each)
 
 
-def test_a_shuffled_plain_index_is_put_back_in_order():
-    wins = WINS.reset_index(drop=True)
-    coins = bl.fit_rates(wins, 20).posterior
+def test_numbers_in_another_order_may_mean_labels_or_positions():
+    later = pd.Series([9, 1, 15]).sort_values()
+    coins = bl.fit_rates(later.to_numpy(), 20).posterior
+    sorted_coins = bl.fit_rates(later, 20).posterior
+    for ask in (
+        lambda: coins.update(later, 20),
+        lambda: coins.predictive(later),
+        lambda: coins.predictive(20).pmf(later),
+        lambda: sorted_coins.update(later.reset_index(drop=True), 20),
+        lambda: sorted_coins.parameter.cdf(pd.Series([0.1, 0.4, 0.7])),
+    ):
+        with pytest.raises(ValueError, match=r"either pairing.*dict\(.*to_numpy"):
+            ask()
+    assert coins.update(dict(later), 20) == coins.update([9, 1, 15], 20)
+    counts = coins.predictive(20)
+    assert_array_equal(counts.pmf(dict(later)), counts.pmf([9, 1, 15]))
+
+
+@pytest.mark.parametrize("dtype", [float, "Int64"])
+def test_a_missing_label_names_a_group(dtype):
+    wins = WINS.set_axis(pd.Index([None, 7, 8], dtype))
+    coins = pickle.loads(pickle.dumps(bl.fit_rates(wins, 20).posterior))
     assert coins.update(wins[::-1], 20) == coins.update([1, 9, 15], 20)
 
 
