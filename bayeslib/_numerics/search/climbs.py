@@ -10,6 +10,8 @@ from bayeslib._inputs.checks import Array
 from bayeslib._numerics.rounding import EPS
 from bayeslib.model import Status
 
+_RULED_OUT = 20  # nats below the best
+
 
 class ClimbAxis(NamedTuple):
     """One coordinate of the search. The first is the log of signal over noise."""
@@ -63,30 +65,32 @@ def climb(
     )
 
 
-def _starts(
-    surface: Surface, axes: list[ClimbAxis], guesses: list[Array]
-) -> list[Array]:
-    """Of points spread over the likely ranges, the best that beat their neighbours."""
+def _spread(axes: list[ClimbAxis], guesses: list[Array]) -> tuple[Array, Array]:
+    """Points spread over the likely ranges, and the positions of each one's nearest."""
     from scipy.spatial import KDTree
     from scipy.stats import qmc
 
     (low, high), d = np.transpose([axis.likely for axis in axes]), len(axes)
     rugged = np.array([axis.rugged for axis in axes])
     count = int(min(32 * d + 16 * (high - low)[rugged].sum(), 2000))
-    cube = qmc.Halton(d, seed=0).random(count)
-    points = low + cube * (high - low)
+    points = low + qmc.Halton(d, seed=0).random(count) * (high - low)
     for guess in guesses:  # try a guessed period with other settings beside it
         points[: 8 * d, rugged] = guess[rugged].clip(low[rugged], high[rugged])
-    heights = np.array([surface.height(point) for point in points])
     cube = (points - low) / np.where(rugged, 1, high - low + EPS)
-    near = KDTree(cube).query(cube, 4)[1]
-    tops = np.flatnonzero(heights >= heights[near].max(axis=1))
-    return [*points[tops[np.argsort(-heights[tops])][: 3 + d]], *guesses]
+    return points, KDTree(cube).query(cube, 4)[1]
 
 
-def _climbs(surface: Surface, starts: list[Array], limits: Array) -> list[Peak]:
-    """The peaks above these starts, best first. A plateau counts once."""
-    peaks: list[Peak] = []
+def _tops(points: Array, near: Array, heights: Array, floor: float) -> list[Array]:
+    """Of the points above `floor`, the best that beat their neighbours."""
+    tops = np.flatnonzero((heights >= heights[near].max(axis=1)) & (heights > floor))
+    return list(points[tops[np.argsort(-heights[tops])][: 3 + points.shape[1]]])
+
+
+def _climbs(
+    surface: Surface, starts: list[Array], limits: Array, known: Sequence[Peak] = ()
+) -> list[Peak]:
+    """The peaks above these starts, and those known, best first. A plateau is one."""
+    peaks = list(known)
     for start in starts:
         peak = climb(surface, start, limits, peaks)
         peaks += [peak] * bool(peak.height > -np.inf)
@@ -100,15 +104,24 @@ def maxima(
 ) -> list[Peak]:
     """The local maxima of `whole` that a search of the cheaper `few` leads to."""
     limits = np.array([axis.limits for axis in axes])
-    peaks = _climbs(few, _starts(few, axes, guesses), limits)
+    points, near = _spread(axes, guesses)
+    heights = np.array([few.height(point) for point in points])
+    peaks = _climbs(few, _tops(points, near, heights, -np.inf) + guesses, limits)
     if few.rows == whole.rows:
         return peaks
-    starts = [peak.at for peak in peaks]
-    if len(starts) > 1:  # a climb on all the rows is dear, so drop the hopeless
-        heights = np.array([whole.height(start) for start in starts])
-        hopeful = heights > heights.max() - 10 - whole.rows / 20
-        starts = list(compress(starts, hopeful))
-    return _climbs(whole, starts, limits)
+    starts, hopeless = [peak.at for peak in peaks], 10 + whole.rows / 20
+    if len(starts) > 1:  # a climb on all the rows is dear
+        there = np.array([whole.height(start) for start in starts])
+        starts = list(compress(starts, there > there.max() - hopeless))
+    found = _climbs(whole, starts, limits)
+    # A weak signal shows only in all the rows, so try what the few could not rule out.
+    undecided = heights > peaks[0].height - _RULED_OUT
+    if undecided.sum() <= 5:  # no more than surround one clear peak
+        return found
+    heights[~undecided] = -np.inf
+    heights[undecided] = [whole.height(point) for point in points[undecided]]
+    starts = _tops(points, near, heights, found[0].height - _RULED_OUT)
+    return _climbs(whole, starts, limits, found)
 
 
 def verdict(
