@@ -45,7 +45,10 @@ def find_peak(f: Heights, x: Array) -> tuple[Array, float, Array]:
                     "try another start. The density may have several peaks, or none."
                 )
             mode = x + sds @ spread
-            return mode, float(f(mode[None])[0]), spread.T
+            around = f(mode + np.vstack([0 * x, spread, -spread]) / 10)
+            if around[1:].max() >= around[0]:
+                break  # an inflection, which even differences cannot see
+            return mode, float(around[0]), spread.T
         for step in 0.5 ** np.arange(60)[:, None] * (sds @ spread):
             if (higher := float(f((x + step)[None])[0])) >= height - 1e-4 * bend:
                 x, height = x + step, higher

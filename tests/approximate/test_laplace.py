@@ -92,6 +92,9 @@ NO_PEAK = {
     "an unused parameter": (lambda p: -(p[0] ** 2), [1, 1]),
     "a ridge": (lambda p: -((p[0] + 3 * p[1] - 1) ** 2), [1, 2]),
     "a kink": (lambda x: -abs(x), 1),
+    "an inflection": (lambda x: -(x**3), 1),
+    "an inflection, from far": (lambda x: (x - 4) ** 3, -6),
+    "a ledge": (lambda p: -(p[0] ** 3) - (p[1] - p[0]) ** 2, [1, 1]),
     "a flat top": (lambda x: -(x**4), 1),
     "a funnel": (lambda p: -p[0] - p[1] ** 2 * np.exp(-2 * p[0]) / 2, [0, 1]),
 }
