@@ -17,11 +17,16 @@ from bayeslib._inputs import checks
 from bayeslib._inputs.checks import Array
 from bayeslib._inputs.design import Table, read_data, read_flag
 from bayeslib._numerics.search import climbs
-from bayeslib.model import Fit, best_of
+from bayeslib.model import Fit, best_of, warn
 from bayeslib.regression import gaussian_process as gp
 from bayeslib.regression._gp_space import Space, representative_rows
 from bayeslib.regression.gaussian_process import Factor, GaussianProcess
 from bayeslib.regression.kernels import Kernel, SquaredExponential, read_kernel
+
+_FAR_FROM_ZERO = (
+    "y is so far from 0, beside its spread, that rounding keeps noise_var too large. "
+    "Pass intercept=True, or subtract the mean of y."
+)
 
 
 def best_noise_var(data: Factor) -> float:
@@ -110,6 +115,11 @@ def fit_gp(
         ``"length_2"``. On a boundary they hold where the search stopped, and the
         posterior still predicts.
 
+    Warns
+    -----
+    AccuracyWarning
+        If y is so far from 0 that its noise cannot be fitted without an intercept.
+
     Examples
     --------
     >>> from bayeslib import datasets
@@ -147,6 +157,9 @@ def fit_gp(
         # With t at its limit, the noise can only fall by dragging the kernel's
         # variance down too. Holding the noise leaves that variance to the data.
         tiny = 1e-10 * len(y) * np.mean(centred**2)
+        if tiny > 1e-3 * y.var() > 0:
+            status, message = "not converged", _FAR_FROM_ZERO
+            warn(message)
         held = fit_gp(X, y, kernel=kernel, intercept=intercept, noise_var=tiny)
         return replace(held, status=status, message=message)
 

@@ -1,9 +1,11 @@
 """`fit_gp` finds the maximum that other routes find, and says what kind it is."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize
+from scipy import optimize, stats
 
 import bayeslib as bl
 
@@ -53,6 +55,30 @@ def test_two_scales_give_the_higher_maximum(seed, n):
         height, noise_var = other.pop("log_evidence"), other.pop("noise_var")
         model = bl.GaussianProcess(bl.SquaredExponential(**other), noise_var)
         assert fit.log_evidence > height == pytest.approx(model.log_evidence(x, y))
+
+
+@pytest.mark.parametrize("seed", [7, 10, 31, 47])  # whose subsets show no signal
+def test_a_signal_too_weak_for_a_subset_is_found(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 10, 600)
+    y = 0.4 * np.sin(3 * x) + rng.normal(size=600)
+    guess = stats.multivariate_normal(
+        cov=0.1 * np.exp(-2 * np.subtract.outer(x, x) ** 2) + np.eye(600)
+    )
+    fit = bl.fit_gp(x, y)
+    assert fit.status == "interior" and fit.log_evidence > guess.logpdf(y)
+
+
+@pytest.mark.parametrize("offset", 10.0 ** np.arange(2, 10))
+def test_an_offset_leaves_the_noise_believable_or_is_named(offset):
+    y = np.sin(x) + NOISE / 5 + offset
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        fit = bl.fit_gp(x, y)
+    if fit.status == "not converged":
+        assert "intercept=True" in str(caught[0].message)
+        fit = bl.fit_gp(x, y, intercept=True)
+    assert 0.01 < fit.hyperparameters["noise_var"] < 2 * y.var()
 
 
 WAVE = np.sin(4 * x) ** 3 + x / 2 + NOISE / 10

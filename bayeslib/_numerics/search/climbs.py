@@ -65,7 +65,7 @@ def climb(
     )
 
 
-def _spread(axes: list[ClimbAxis], guesses: list[Array]) -> tuple[Array, Array]:
+def _spread(axes: list[ClimbAxis], guesses: list[Array]) -> tuple[Array, np.ndarray]:
     """Points spread over the likely ranges, and the positions of each one's nearest."""
     from scipy.spatial import KDTree
     from scipy.stats import qmc
@@ -80,7 +80,7 @@ def _spread(axes: list[ClimbAxis], guesses: list[Array]) -> tuple[Array, Array]:
     return points, KDTree(cube).query(cube, 4)[1]
 
 
-def _tops(points: Array, near: Array, heights: Array, floor: float) -> list[Array]:
+def _tops(points: Array, near: np.ndarray, heights: Array, floor: float) -> list[Array]:
     """Of the points above `floor`, the best that beat their neighbours."""
     tops = np.flatnonzero((heights >= heights[near].max(axis=1)) & (heights > floor))
     return list(points[tops[np.argsort(-heights[tops])][: 3 + points.shape[1]]])
