@@ -199,3 +199,12 @@ def test_a_whole_number_cannot_be_searched():
 def test_refusals(start, flips, bounds, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         bl.maximize_evidence(bl.KnownCoin, start, flips, bounds=bounds)
+
+
+def test_two_separate_maxima_that_tie_are_both_reported():
+    fit = bl.maximize_evidence(
+        lambda x: Landscape(-((np.log(x) ** 2 - 9) ** 2)), {"x": 1}
+    )
+    places = [fit.hyperparameters["x"], *(other["x"] for other in fit.other_maxima)]
+    assert fit.status == "unidentified"
+    assert sorted(np.log(places)) == approx([-3, 3], abs=1e-4)

@@ -202,3 +202,13 @@ def test_results_pickle_print_and_share_nothing():
 def test_a_density_is_not_taken_for_a_log_density():
     with pytest.raises(ValueError, match="spread_prior is a pdf"):
         bl.pool_means(Y, SE, spread_prior=stats.halfcauchy(scale=5).pdf)
+
+
+@pytest.mark.parametrize("places", [(1.3, 9.1), (0.7, 14.2), (2.9, 6.6), (4.4, 17.3)])
+def test_a_prior_with_two_narrow_peaks_weighs_both(places):
+    def log_prior(spread):
+        return np.logaddexp(*(stats.norm(at, 1e-3).logpdf(spread) for at in places))
+
+    evidences = [given(at)[0] for at in places]
+    pooled = bl.pool_means(Y, SE, NORMAL, log_prior)
+    assert_allclose(pooled.spread.mean(), np.average(places, weights=evidences), 1e-5)
