@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeslib._distributions.base import generator
-from bayeslib._inputs.checks import Array, finite, read_only
+from bayeslib._inputs.checks import Array, finite, floats, read_only, require
 from bayeslib._inputs.density import LogDensity, at_least, evaluate
 from bayeslib._numerics.diagnostics import pareto_shape
 from bayeslib.model import Seed, warn
@@ -168,14 +168,16 @@ def _propose(
     """Draws as rows, and the proposal's log density at each."""
     try:
         values = finite("draw", proposal.rvs(size=draws, random_state=rng))
-        log_proposal = finite("logpdf", proposal.logpdf(values)).reshape(draws)
-        return values.reshape(draws, -1), log_proposal
+        log_proposal = floats("logpdf", proposal.logpdf(values)).reshape(draws)
     except (AttributeError, TypeError, ValueError) as error:
         raise ValueError(
             "proposal must draw whole parameter vectors and give each one finite "
             "logpdf, as scipy.stats.t(4) does for one parameter and "
             f"scipy.stats.multivariate_t(mean, cov, df=4) for several: {error}"
         ) from error
+    rule = "it must be finite; if draws round to an edge, use a less extreme proposal"
+    require("proposal.logpdf(draws)", log_proposal, np.isfinite(log_proposal), rule)
+    return values.reshape(draws, -1), log_proposal
 
 
 def _check_weights(result: WeightedDraws) -> None:

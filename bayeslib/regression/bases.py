@@ -109,7 +109,8 @@ class RadialBasis(BuiltInBasis):
                 "coordinates, for each bump."
             )
         # The name of a Series, or the 0, 1, ... of a bare frame, names no coordinate.
-        names = self.input_names and design.read_names("input_names", self.input_names)
+        given = self.input_names
+        names = None if given is None else design.read_names("input_names", given)
         if centers.ndim == 2 and columns.names != tuple(map(str, range(columns.size))):
             names = columns.names or names
         if names is not None and len(names) != columns.size:

@@ -51,6 +51,8 @@ class Kernel(ABC):
     def __mul__(self, other: "Kernel") -> "Kernel":
         return Product(self, other)
 
+    __radd__, __rmul__ = __add__, __mul__  # so that 2 * kernel is refused in words
+
 
 def read_kernel(name: str, kernel: object) -> Kernel:
     """Accept one of this module's kernels only."""
@@ -83,9 +85,8 @@ class _Decaying(Kernel):
         checks.require("length", "empty", length.size > 0, "it needs a number")
         ok = (length > 0) & (length < np.inf)
         checks.require("length", length, ok, "it must be finite and greater than 0")
-        names = (
-            names or self.input_names and design.read_names("names", self.input_names)
-        )
+        if not names and self.input_names is not None:
+            names = design.read_names("input_names", self.input_names) or None
         if names and (len(names),) != length.shape:
             raise ValueError(f"input_names is {names}; give one length for each.")
         lengths = tuple(length.tolist()) if length.ndim else float(length)
@@ -310,7 +311,7 @@ class Pair(Kernel):
     right: Kernel
 
     def __post_init__(self) -> None:
-        read_kernel("What follows + or *", self.right)
+        read_kernel("One side of + or *", self.right)
         if len({self.left._columns, self.right._columns} - {None}) > 1:
             raise ValueError(
                 f"{self.left} and {self.right} have lengths for different columns; "

@@ -58,10 +58,11 @@ class UnknownNoiseRegression:
     .. math:: G = X^\top X + \kappa I, \quad m = G^{-1} X^\top y, \quad a' = a + n/2,
               \quad b' = b + (\|y - Xm\|^2 + \kappa \|m\|^2)/2.
 
-    For the classical t intervals of least squares with d weights, not counting a flat
-    intercept, pass ``relative_precision=1e-12, noise_shape=-d/2, noise_scale=0``. That
-    assumes independent columns, and weights far below a million noise sds. So
-    standardise columns in tiny units, and leave a large offset in y to the intercept.
+    For the classical t intervals of least squares with d weights, pass
+    ``relative_precision=1e-12, noise_shape=-d/2, noise_scale=0``. Count neither a flat
+    intercept nor the constant of a ``Polynomial`` that it replaces. This assumes
+    independent columns, and weights far below a million noise sds. So standardise
+    columns in tiny units, and leave a large offset in y to the intercept.
 
     Parameters
     ----------
@@ -80,8 +81,8 @@ class UnknownNoiseRegression:
     Warns
     -----
     AccuracyWarning
-        Where :class:`BayesianRegression` does. Also if ``noise_scale`` is 0 and a
-        ``relative_precision`` below 1e-9 is not small enough to stand for 0.
+        Where :class:`BayesianRegression` does. Also if the noise's prior is improper,
+        and a ``relative_precision`` of 1e-6 or less is too large to stand for 0.
 
     Examples
     --------
@@ -277,21 +278,19 @@ class UnknownNoiseRegression:
 
     def _check_flat(self) -> None:
         """Warn if a tiny κ was meant to stand for 0, and does not."""
-        weights, given = self._unit._weights, self._unit._prior.width.values
-        meant = (
-            self._first_noise[1] == 0 and given[given < np.inf].max(initial=0) < 1e-9
-        )
-        if not meant or min(self._noise) <= 0:
+        if min(self._first_noise) > 0 or min(self._noise) <= 0:
             return
-        # The share of Q that is penalty, and how many weights the prior settles.
-        root = np.sqrt(weights.precision)
-        penalty = root * np.linalg.norm(weights.mean) / weights.misfit
-        settled = root * np.linalg.norm(weights.spread(np.eye(len(weights.mean))))
-        if max(penalty, settled) ** 2 > 1e-4:
+        unit, kappa = self._unit, self._unit._prior.width.values
+        root = np.sqrt(np.where(kappa <= 1e-6, kappa, 0))
+        # Its share of Q, and of the precision of the weights that it applies to.
+        offsets = root * (self.mean - unit._coordinates.mean)
+        penalty = offsets @ offsets / (2 * self.noise_scale)
+        if penalty > 1e-4 or np.sum((root * self._spread().T) ** 2) > 1e-4:
             warn(
                 "relative_precision is tiny but still matters, so these are not the "
-                "intervals of least squares. Standardise columns in tiny units, drop "
-                "collinear ones, and use intercept=True if y has a large offset.",
+                "intervals of least squares. Unless y is fitted exactly, standardise "
+                "columns in tiny units, drop collinear ones, and use intercept=True if "
+                "y has a large offset.",
                 PoorApproximation,
             )
 

@@ -117,3 +117,8 @@ def test_the_tails_shape_is_arvizs(power, expected):
 def test_bad_input_is_named(log_density, proposal, options, message):
     with pytest.raises(ValueError, match=message):
         bl.importance(log_density, proposal, **{"draws": 100} | options)
+
+
+def test_draws_that_round_to_an_edge_are_named():
+    with pytest.raises(ValueError, match="draws round to an edge"):
+        bl.importance(lambda theta: 0.0, stats.beta(0.1, 0.1))

@@ -163,3 +163,15 @@ PRIOR = bl.GaussianProcess(SMOOTH, 1)
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_number_on_either_side_of_a_kernel_is_refused():
+    for combine in (lambda k: 2 * k, lambda k: k * 2, lambda k: 1 + k):
+        with pytest.raises(ValueError, match="pass one of bayeslib's kernels"):
+            combine(bl.Linear())
+
+
+def test_a_frames_columns_serve_as_input_names():
+    names = pd.Index(["a", "b"])
+    assert bl.Matern(1, [1, 2], input_names=names) == bl.Matern(1, {"a": 1, "b": 2})
+    assert bl.RadialBasis(np.eye(2), 1, names).input_names == ("a", "b")

@@ -222,3 +222,12 @@ def test_squares_that_overflow_are_refused(method):
 def test_refusals_name_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "precision, scale", [([1e-12, 1], 0), (1e-9, 0), (1e-12, 1e-12)]
+)
+def test_other_ways_to_write_the_flat_limit_warn_too(precision, scale):
+    prior = bl.UnknownNoiseRegression(precision, -1, scale)
+    with pytest.warns(bl.AccuracyWarning, match="not the intervals of least squares"):
+        prior.update(np.c_[np.ones(9), X[:, 0]], Y + 3e8)
