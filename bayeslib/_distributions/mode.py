@@ -57,7 +57,7 @@ def _peaks(parts: list[Frozen], log_weights: Array) -> tuple[Array, Array]:
         return grid, heights
     padded = np.r_[-np.inf, heights, -np.inf]
     rises = (heights > padded[:-2]) & (heights >= padded[2:])
-    peaks = np.flatnonzero(rises & (heights > heights.max() - 1))
+    peaks = np.flatnonzero(rises & (heights >= heights.max() - 1))
     places = grid[peaks]
     for j, k in enumerate(peaks):
         low, high = grid[max(k - 1, 0)], grid[min(k + 1, len(grid) - 1)]

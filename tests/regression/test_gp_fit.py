@@ -163,3 +163,12 @@ def test_a_degenerate_fit_says_so_and_still_predicts(X, y, status, words):
     fit = bl.fit_gp(X, y)
     assert fit.status == status and words in fit.message
     assert np.all(fit.posterior.predictive([0.5, 9]).std() > 0)
+
+
+def test_a_noise_that_repeated_inputs_contradict_is_reported():
+    x, y = np.arange(170) % 4, np.random.default_rng(0).normal(1e5, 100, 170)
+    with pytest.warns(bl.AccuracyWarning, match="Raise noise_var"):
+        fit = bl.fit_gp(x, y, kernel=bl.Linear() + bl.Matern(), noise_var=1e-12)
+    # The scatter within the repeats is all but the whole of the log evidence.
+    scatter = sum(y[x == k].var() * np.sum(x == k) for k in range(4))
+    assert fit.log_evidence <= -scatter / 2e-12 * 0.99

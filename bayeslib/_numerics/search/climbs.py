@@ -112,7 +112,7 @@ def maxima(
     starts, hopeless = [peak.at for peak in peaks], 10 + whole.rows / 20
     if len(starts) > 1:  # a climb on all the rows is dear
         there = np.array([whole.height(start) for start in starts])
-        starts = list(compress(starts, there > there.max() - hopeless))
+        starts = list(compress(starts, there >= there.max() - hopeless))
     found = _climbs(whole, starts, limits)
     # A weak signal shows only in all the rows, so try what the few could not rule out.
     undecided = heights > peaks[0].height - _RULED_OUT
